@@ -1,6 +1,6 @@
 """The seam between a chat adapter, which only translates, and the commands, which decide."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Awaitable, Callable, Mapping, Sequence
 from dataclasses import dataclass, field
 from datetime import datetime
 from typing import Literal, Protocol
@@ -24,12 +24,21 @@ class Origin:
 
 
 @dataclass(frozen=True)
+class Attachment:
+    """A file that came with a message. It is fetched only if a verb wants it."""
+
+    size: int
+    fetch: Callable[[], Awaitable[bytes]]
+
+
+@dataclass(frozen=True)
 class Typed:
     """What a person wrote, with the platform's escapes undone."""
 
     text: str
     mentions: Mapping[str, str] = field(default_factory=dict)
     """Each person, group and channel that the platform recognised: its label in `text`, and its address."""
+    attachment: Attachment | None = None
 
 
 @dataclass(frozen=True)

@@ -153,13 +153,11 @@ def _read(file: Path) -> str:
     try:
         with sys.stdin.buffer if str(file) == "-" else file.open("rb") as stream:
             content = stream.read(LARGEST_IMPORT + 1)
-        if len(content) > LARGEST_IMPORT:
-            raise Refusal(f"{file} is larger than 100 MB. Split it.")
-        return content.decode("utf-8-sig")
     except OSError as error:
         raise Refusal(f"I can't read {file}: {error.strerror}.") from None
-    except UnicodeError:
-        raise Refusal(f"{file} is not UTF-8 text. Save it as UTF-8.") from None
+    if len(content) > LARGEST_IMPORT:
+        raise Refusal(f"{file} is larger than 100 MB. Split it.")
+    return transfer.text_of(content, str(file))
 
 
 def _put_schedule(as_json: bool, schedule: Schedule, news: str) -> None:

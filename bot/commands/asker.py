@@ -9,6 +9,7 @@ from zoneinfo import ZoneInfo
 
 from sqlalchemy.orm import Session
 
+from bot.chat import Attachment
 from scheduler import access, lifecycle
 from scheduler.access import Actor
 from scheduler.errors import NotAllowed, Refusal, Unknown
@@ -46,6 +47,7 @@ class Asker:
     """Where they typed. The CLI and the web are nowhere."""
     mentions: Mapping[str, str] = field(default_factory=dict)
     has_forms: bool = False
+    attachment: Attachment | None = None
     on_web: bool = False
 
     @property

@@ -29,6 +29,7 @@ log = logging.getLogger(__name__)
 
 T = TypeVar("T")
 
+_NOTHING = Typed("")
 _LONGEST_SLIP = 3
 """In words. A message this short that begins with a verb is a mistyped command, and nothing for an agent."""
 
@@ -80,9 +81,9 @@ class FrontDesk:
     async def is_new(self, event: str) -> bool:
         return await self._duly.db.write(events.is_new, event, now())
 
-    async def _asker(self, origin: Origin, mentions: Mapping[str, str] | None = None) -> Asker:
+    async def _asker(self, origin: Origin, typed: Typed = _NOTHING) -> Asker:
         actor = await access.admit(self._duly, origin.account, origin.name, origin.handle)
-        return Asker(self._duly, actor, origin.address, mentions or {}, origin.has_forms)
+        return Asker(self._duly, actor, origin.address, typed.mentions, origin.has_forms, typed.attachment)
 
     def _count(self, origin: Origin) -> None:
         """Before anything else, so that a flood costs no call to the platform."""
@@ -91,7 +92,7 @@ class FrontDesk:
 
     async def _say(self, origin: Origin, typed: Typed) -> Answer:
         self._count(origin)
-        asker, text = await self._asker(origin, typed.mentions), typed.text.strip()
+        asker, text = await self._asker(origin, typed), typed.text.strip()
         if not text and origin.has_forms:
             return await editor.new(asker)
         try:
@@ -112,11 +113,13 @@ class FrontDesk:
             return None
         self._count(origin)
         try:
-            asker = await self._asker(origin, typed.mentions)
+            asker = await self._asker(origin, typed)
         except access.NotLetIn:
             if is_addressed:
                 raise
             return None
+        if typed.attachment and not text:
+            raise Refusal("The only file that I read is an export. To make its schedules, send it with `import`.")
         try:
             on_this = await hearing.verb_on_this(asker, text, thread) if thread else None
             if (on_this or not in_thread) and (answer := await as_verb(asker, on_this or text)):

@@ -104,6 +104,13 @@ async def import_all(
     return result
 
 
+def text_of(content: bytes, name: str) -> str:
+    try:
+        return content.decode("utf-8-sig")
+    except UnicodeError:
+        raise Refusal(f"{name} is not UTF-8 text. Save it as UTF-8.") from None
+
+
 async def export(asker: Asker) -> list[Record]:
     """Completed schedules have no run left to carry over."""
     own = await _own(asker)

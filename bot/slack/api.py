@@ -63,6 +63,18 @@ class Api:
             )
             return str(shared["file"]["id"])
 
+    async def download(self, url: str) -> bytes:
+        """A file that Slack itself hosts."""
+        token = {"Authorization": f"Bearer {self._bot_token.strip()}"}
+        with translated(repeatable=True):
+            # Where the token does not open a file, Slack redirects to its page for signing in.
+            async with cast(ClientSession, self.client.session).get(
+                url, headers=token, allow_redirects=False
+            ) as answer:
+                if answer.status == 200:
+                    return await answer.read()
+        raise Rejected("Slack did not give me that file. Send it again, or ask the operator to run `duly doctor`.")
+
     async def respond(self, url: str, message: Json) -> None:
         """Use the response URL of a command or a press."""
         hook = AsyncWebhookClient(url, session=self.client.session, retry_handlers=[], logger=SILENT)

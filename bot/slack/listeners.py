@@ -7,13 +7,14 @@ import re
 from collections.abc import Awaitable, Callable, Coroutine
 from contextlib import suppress
 from dataclasses import dataclass, replace
+from functools import partial
 from typing import Any
 
 from slack_bolt.async_app import AsyncAck, AsyncApp
 from slack_bolt.authorization import AuthorizeResult
 
 from bot.cards import text_card
-from bot.chat import Answer, Desk, Form, Prompt, Reply, Spoken, Typed
+from bot.chat import Answer, Attachment, Desk, Form, Prompt, Reply, Spoken, Typed
 from bot.slack import forms, home, modals
 from bot.slack.addresses import address_of
 from bot.slack.api import SILENT, Api, Json
@@ -152,7 +153,15 @@ class Listeners:
         # A mention arrives twice, as two events, so it is the message that must be new.
         if is_for_us and await self.desk.is_new(address_of(f"{scene.channel}:{event['ts']}")):
             spoken = Spoken(scene.thread, scene.thread or (None if scene.direct else event["ts"]), bool(mentions))
-            await self._answer(scene, self.desk.hear(scene.origin, await self._decoded(scene, text), spoken))
+            typed = replace(await self._decoded(scene, text), attachment=self._attachment(event))
+            await self._answer(scene, self.desk.hear(scene.origin, typed, spoken))
+
+    def _attachment(self, event: Json) -> Attachment | None:
+        match event.get("files"):
+            # The address of an external file is somebody else's, and must not be given the token.
+            case [{"is_external": False, "size": size, "url_private": url}, *_]:
+                return Attachment(size, partial(self.api.download, url))
+        return None
 
     async def _decoded(self, scene: Scene, text: str) -> Typed:
         return await Decoder(Workspace(self.api), scene.origin.account).decode(text)

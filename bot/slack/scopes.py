@@ -6,6 +6,7 @@ SCOPES = {
     "channels:read": "check who is in a public channel",
     "chat:write": "post messages",
     "commands": "take the slash command",
+    "files:read": "import an export that is sent to it",
     "files:write": "send a long result as a file",
     "groups:history": "read private channels",
     "groups:read": "check who is in a private channel",

@@ -59,6 +59,10 @@ class Api:
         self._me = self._me or await self.call(Bot.get_me)
         return self._me
 
+    async def download(self, file_id: str) -> bytes:
+        file = await self.call(lambda bot: bot.get_file(file_id))
+        return bytes(await self.call(lambda _: file.download_as_bytearray()))
+
     async def link(self) -> str:
         """The address of a person's private chat with the bot."""
         return f"https://t.me/{(await self.me()).username}"
@@ -84,7 +88,8 @@ class Api:
         for name in _URL_LOGGERS:
             logging.getLogger(name).addFilter(self._lacks_token)
         request = _Request(read_timeout=self._timeout, write_timeout=self._timeout, connect_timeout=10)
-        return Bot(self._token, self._url, request=request, get_updates_request=request)
+        files = self._url.removesuffix("bot") + "file/bot"
+        return Bot(self._token, self._url, files, request=request, get_updates_request=request)
 
     def _lacks_token(self, record: logging.LogRecord) -> bool:
         return self._token not in record.getMessage()

@@ -12,7 +12,7 @@ from telegram.constants import CallbackQueryLimit
 
 from bot import chat
 from bot.cards import text_card
-from bot.chat import Desk, Origin, Reply
+from bot.chat import Attachment, Desk, Origin, Reply
 from bot.markup import plain_text
 from bot.markup.pages import utf16_length
 from bot.telegram.addresses import Target, address_of
@@ -65,10 +65,14 @@ class Inbox:
                 await self._once(event, partial(self._desk.review, address_of(user.id)))
             case Message(migrate_to_chat_id=int(new), chat_id=old):
                 await self._once(event, partial(self._desk.moved, address_of(old), address_of(new)))
-            case Message() as message if meaning := read(message, me):
+            case Message() as message if meaning := read(message, me, self._attachment(message)):
                 # A chat's messages are taken in the order in which they were written.
                 async with self._turns.setdefault(message.chat_id, asyncio.Lock()):
                     await self._message(event, message, meaning)
+
+    def _attachment(self, message: Message) -> Attachment | None:
+        file = message.document
+        return Attachment(file.file_size or 0, partial(self._api.download, file.file_id)) if file else None
 
     async def _once(self, event: str, act: Callable[[], Awaitable[Answer]]) -> Answer:
         """The desk's answer, or None if the event has been acted on before."""

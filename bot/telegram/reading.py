@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 from telegram import Message, MessageEntity, User
 
-from bot.chat import Spoken, Typed
+from bot.chat import Attachment, Spoken, Typed
 from bot.telegram.addresses import Target, address_of
 from bot.telegram.disarm import ANSWER_MARK
 from bot.telegram.entities import spell_out
@@ -34,14 +34,16 @@ class Heard:
 Meaning = Typed | Invitation | PromptAnswer | Heard
 
 
-def read(message: Message, me: User) -> Meaning | None:
+def read(message: Message, me: User, attachment: Attachment | None) -> Meaning | None:
     """None if the message is not meant for this bot."""
-    if not message.text or message.is_automatic_forward:
+    if not (message.text or attachment) or message.is_automatic_forward:
         return None
     # Another bot can have its replies passed on, and the two would answer each other for ever.
     if message.from_user and message.from_user.is_bot and not message.sender_chat:
         return None
-    text = spell_out(message.text, message.entities).replace(ANSWER_MARK, "")
+    text = spell_out(message.text or message.caption or "", message.entities or message.caption_entities).replace(
+        ANSWER_MARK, ""
+    )
     is_private = Target.of(message).is_private
     quoted = message.reply_to_message
     own = quoted if quoted and quoted.from_user == me else None
@@ -51,12 +53,12 @@ def read(message: Message, me: User) -> Meaning | None:
     if addressee and addressee != (me.username or "").lower():
         return None
     if name == "/schedule":
-        return Typed(rest, _mentions(message, me))
+        return Typed(rest, _mentions(message, me), attachment)
     if name == "/start" and rest and is_private:
         return Invitation(rest)
     if name in ("/start", "/help"):
         return Typed("help")
-    if own and (asked := Asked.by(own)):
+    if message.text and own and (asked := Asked.by(own)):
         return PromptAnswer(asked, "" if asked.optional and text == NOTHING else text)
     if command:
         return Typed("help") if is_private or addressee else None
@@ -69,18 +71,22 @@ def read(message: Message, me: User) -> Meaning | None:
     answer_under = target.id_of(message.message_id) if own or not is_private else None
     # In a group, a reply to one of the bot's own answers is as good as a mention.
     spoken = Spoken(parent, answer_under, bool(mentions_bot) or (is_for_us and not is_private))
-    return Heard(Typed(text.strip(), _mentions(message, me)), spoken, is_for_us)
+    return Heard(Typed(text.strip(), _mentions(message, me), attachment), spoken, is_for_us)
 
 
 def _command(message: Message) -> str:
-    commands = message.parse_entities([MessageEntity.BOT_COMMAND])
+    commands = _marked(message, MessageEntity.BOT_COMMAND)
     return next((text for entity, text in commands.items() if entity.offset == 0), "")
 
 
 def _mentions(message: Message, me: User) -> dict[str, str]:
-    found = message.parse_entities([MessageEntity.MENTION, MessageEntity.TEXT_MENTION])
+    found = _marked(message, MessageEntity.MENTION, MessageEntity.TEXT_MENTION)
     return {
         label: address_of(entity.user.id if entity.user else label)
         for entity, label in found.items()
         if label.lower() != me.name.lower()
     }
+
+
+def _marked(message: Message, *kinds: str) -> dict[MessageEntity, str]:
+    return message.parse_entities([*kinds]) or message.parse_caption_entities([*kinds])

@@ -18,6 +18,8 @@ def failures(checks):
 async def test_the_manifest_asks_for_exactly_the_scopes_that_are_used(chat, slack, desk):
     await chat.command("list", by=ALICE)
     await chat.say("@duly list", by=ALICE, where=SUPPORT)
+    await chat.say("import", by=ALICE, file=b"[]")
+    assert await desk.said[-1][1].attachment.fetch() == b"[]"
     await deliver(slack, chat.address(SUPPORT), result("A line of a long report.\n" * 3000))
     for place in (SUPPORT, LEADS, ALICE):
         await slack.inspect(chat.address(place), chat.account(ALICE))

@@ -12,7 +12,7 @@ from scheduler import upkeep
 from scheduler.errors import Refusal
 from storage import pruning, steps
 from tests.harness import schedule
-from tests.standins.cast import ADA, ALICE, BOB
+from tests.standins.cast import ADA, ALICE, BOB, OSCAR, SUPPORT
 from tests.standins.loopback import eventually
 from tests.standins.model import calls, reports
 
@@ -96,6 +96,63 @@ async def test_an_export_in_chat_holds_ones_own_schedules_and_imports_again(slac
     assert "Imported 1 schedule." in (await slack.command(f"import {file['content']}", by=ALICE)).text
     command = '[{"when": "daily", "command": "id"}]'
     assert "Only the operator" in (await slack.command(f"import {command}", by=ADA)).text
+
+
+FORTY = json.dumps(
+    [{"when": "daily at 9", "message": f"Grüße {n} " * 20, "name": f"n{n}"} for n in range(40)], indent=2
+)
+
+
+async def test_an_export_too_long_to_paste_is_imported_from_a_file_as_windows_saves_it(chat, duly):
+    await duly.start(chat)
+    file = json.dumps(json.loads(FORTY), indent="\t", ensure_ascii=False).replace("\n", "\r\n").encode("utf-8-sig")
+
+    first = await chat.say("Import this.", by=ALICE, file=file)
+    again = await chat.say("import", by=ALICE, file=FORTY.encode())
+
+    assert "Imported 40 schedules." in first.text
+    assert "Imported 0 schedules. Already there, or with no run left: 40." in again.text
+    assert len(await duly.listed()) == 40
+
+
+async def test_on_telegram_the_command_can_be_a_files_caption(telegram, duly):
+    await duly.start(telegram)
+
+    answer = await telegram.say("/schedule@duly_bot import", by=ALICE, where=SUPPORT, file=FORTY.encode())
+
+    assert "Imported 40 schedules." in answer.text
+
+
+@pytest.mark.parametrize(
+    ("text", "file", "cause"),
+    [
+        ("import", FORTY.encode("utf-16"), "not UTF-8"),
+        ("import", FORTY.encode()[:-9], "not JSON"),
+        ("import", b"@daily id", "only the operator's `duly import`"),
+        ("import", None, "as a file"),
+        ("", FORTY.encode(), "send it with `import`"),
+    ],
+    ids=range(5),
+)
+async def test_a_file_that_cannot_be_imported_is_told_why(chat, duly, text, file, cause):
+    await duly.start(chat)
+
+    assert cause in (await chat.say(text, by=ALICE, file=file)).text
+    assert await duly.listed() == []
+
+
+async def test_a_file_is_fetched_only_for_an_import_that_can_go_ahead(slack, site, duly):
+    await duly.start(slack)
+
+    await slack.say("list", by=ALICE, file=FORTY.encode())
+    await slack.say("import", by=OSCAR, file=FORTY.encode())
+    assert "larger than 2 MB" in (await slack.say("import", by=ALICE, file=b" " * 2_000_001)).text
+    assert "as a file" in (await slack.say("import", by=ALICE, file=f"{site.url}/export.json")).text
+    assert "download" not in slack.calls
+    assert site.requests == []
+
+    slack.scopes.remove("files:read")
+    assert "duly doctor" in (await slack.say("import", by=ALICE, file=FORTY.encode())).text
 
 
 @pytest.mark.parametrize("text", ["=1+1", "+1", "-1", "@SUM(A1)", " =cmd|'x'!A1", "a;=1+1", 'one, "two"\nthree'])

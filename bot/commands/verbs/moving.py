@@ -3,12 +3,14 @@
 import re
 
 from bot.cards import Card, text_card
-from bot.chat import Reply
+from bot.chat import Attachment, Reply
 from bot.commands import exporting, transfer
 from bot.commands.asker import Asker, Unfit
 from bot.commands.table import verb
+from scheduler.errors import Refusal
 
 MOST_IN_CHAT = 10_000
+LARGEST_FILE = 2_000_000
 
 
 @verb("export", "you", "[history|audit|calendar] [NAME]", "a file of your schedules, or of one of these")
@@ -19,10 +21,20 @@ async def _export(asker: Asker, words: str) -> Reply:
     return Reply(Card(text_card(f"Here is {name}, for you alone.{limit}").blocks, files=file), private=True)
 
 
-@verb("import", "you", "JSON", "make the schedules of an export")
+@verb("import", "you", "[skipping]", "make the schedules of an export, attached or pasted")
 async def _import(asker: Asker, words: str) -> Reply:
-    said = re.fullmatch(r"(?is)(skipping\s*)?(?:```(?:json)?)?\s*(\[.*\])\s*(?:```)?", words)
-    if not said:
-        raise Unfit("Paste the text of an export after `import`.")
-    imported = await transfer.import_all(asker, said[2], skip_unsupported=bool(said[1]))
+    said = re.fullmatch(r"(?is)(skipping\s*)?(?:(?:```(?:json)?)?\s*(\[.*\])\s*(?:```)?|(?:this|these)?\W*)", words)
+    if said and said[2]:
+        text = said[2]
+    elif said and asker.attachment:
+        text = await _text_of(asker.attachment)
+    else:
+        raise Unfit("Send me an export as a file, in a direct message that says `import`. Or paste it after that word.")
+    imported = await transfer.import_all(asker, text, skip_unsupported=bool(said[1]))
     return Reply(text_card("\n".join(imported.verdicts) or "It was empty.", title=imported.summary), private=True)
+
+
+async def _text_of(attachment: Attachment) -> str:
+    if attachment.size > LARGEST_FILE:
+        raise Refusal("That file is larger than 2 MB. Split it, or ask the operator to run `duly import` on it.")
+    return transfer.text_of(await attachment.fetch(), "That file")

@@ -26,6 +26,7 @@ class WebApi:
             web.route("*", "/api/{method}", self._serve_method),
             web.post("/respond/{id}", self._serve_response),
             web.post("/upload/{id}", self._serve_upload),
+            web.get("/files/{id}", self._serve_file),
         ]
 
     async def _serve_method(self, request):
@@ -43,6 +44,14 @@ class WebApi:
     async def _serve_upload(self, request):
         self._chat.uploads[request.match_info["id"]]["content"] = (await request.read()).decode()
         return web.Response(text="OK")
+
+    async def _serve_file(self, request):
+        chat = self._chat
+        chat.calls.append("download")
+        if request.headers.get("Authorization") != f"Bearer {BOT_TOKEN}" or "files:read" not in chat.scopes:
+            raise web.HTTPFound("/sign-in")
+        chat.used_scopes.add("files:read")
+        return web.Response(body=chat.uploads[request.match_info["id"]]["content"])
 
     async def _answer(self, request, name, act, refusal=200):
         fault = "drop" if self._chat.down else self._next_fault(name)

@@ -52,14 +52,15 @@ class SlackServer(Workspace):
     def handle(self, person):
         return f"@{person}"
 
-    async def tell(self, text, *, by, where=None, reply_to=None):
-        """Write a message, and wait for no answer."""
+    async def tell(self, text, *, by, where=None, reply_to=None, file=None):
+        """Write a message, and wait for no answer. A `file` is its bytes, or the address of an external one."""
         channel, thread = (
             (reply_to.channel, reply_to.thread or reply_to.id) if reply_to else (self.channels[where or by], None)
         )
         message = self.store(channel, {"text": self.escape(text, names=False)}, author=by, thread=thread)
         event = {"user": self.users[by]["id"], "channel": channel.id, "ts": message.id, **message.body}
         event |= {"thread_ts": thread} if thread else {}
+        event |= {"subtype": "file_share", "files": [self._shared(file)]} if file else {}
         await self.connected()
         await self.event("message", channel_type=channel.kind.removesuffix("s"), **event)
         if channel.kind != "im" and f"@{BOT}" in text:
@@ -67,10 +68,10 @@ class SlackServer(Workspace):
             await self.event("app_mention", **event)
         return message
 
-    async def say(self, text, *, by, where=None, reply_to=None):
+    async def say(self, text, *, by, where=None, reply_to=None, file=None):
         """Write a message, by default to the bot in its DM, and return the answer."""
         interaction = await self._begin(by, reply_to.channel if reply_to else self.channels[where or by])
-        await self.tell(text, by=by, where=where, reply_to=reply_to)
+        await self.tell(text, by=by, where=where, reply_to=reply_to, file=file)
         return await eventually(lambda: interaction.answer)
 
     async def open_home(self, *, by):
@@ -155,6 +156,12 @@ class SlackServer(Workspace):
     def fail_next(self, method, kind, times=1):
         """As `fail_next_send`, for any method or for `response_url`."""
         self.api.faults += [((method,), kind)] * times
+
+    def _shared(self, file):
+        if isinstance(file, str):
+            return {"is_external": True, "size": 0, "url_private": file}
+        self.uploads[file_id := f"F{len(self.uploads):06}"] = {"content": file}
+        return {"is_external": False, "size": len(file), "url_private": f"{self.url}/files/{file_id}"}
 
     async def _begin(self, person, channel, card=None):
         await self.connected()

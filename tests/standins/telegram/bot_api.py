@@ -11,7 +11,7 @@ from tests.standins.telegram.methods import Methods
 from tests.standins.telegram.rules import Flood, Refused, Violation
 from tests.standins.telegram.world import TOKEN
 
-_STRINGS = {"text", "caption", "action", "callback_query_id"}
+_STRINGS = {"text", "caption", "action", "callback_query_id", "file_id"}
 _REFUSALS = {
     "429": lambda: Refused(429, "Too Many Requests: retry after 1", retry_after=1),
     "500": lambda: Refused(500, "Internal Server Error"),
@@ -30,6 +30,7 @@ class BotApi:
         self.calls = []
         self.app = web.Application(client_max_size=50 * 2**20)
         self.app.router.add_post("/bot{token}/{method}", self._serve)
+        self.app.router.add_get(f"/file/bot{TOKEN}/documents/{{room}}:{{number}}", self._serve_file)
 
     async def _serve(self, request):
         method = request.match_info["method"]
@@ -44,6 +45,11 @@ class BotApi:
             body = {"ok": False, "error_code": refusal.status, "description": refusal.description}
             parameters = {"parameters": refusal.parameters} if refusal.parameters else {}
             return web.json_response(body | parameters, status=refusal.status)
+
+    async def _serve_file(self, request):
+        self.calls.append("download")
+        room, number = (int(request.match_info[key]) for key in ("room", "number"))
+        return web.Response(body=next(each.file for each in self.world.rooms[room].messages if each.number == number))
 
     async def _with_faults(self, request, method):
         arguments = {name: _decoded(name, value) for name, value in (await request.post()).items()}

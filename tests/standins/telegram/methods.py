@@ -109,6 +109,9 @@ class Methods:
             self.world.reactions.append((press.card, Alert(text)))
         return True
 
+    async def get_file(self, file_id):
+        return {"file_id": file_id, "file_unique_id": file_id, "file_path": f"documents/{file_id}"}
+
     async def get_chat(self, chat_id):
         room = self.world.rooms.get(chat_id)
         if room is None or room.type != "private" or room.status(BOT["id"]) != "kicked":

@@ -59,7 +59,7 @@ class People:
     async def answer(self, text, *, to, by):
         return await self.type(text, by=by, reply_to=to)
 
-    def write(self, text, *, by, where=None, topic=None, reply_to=None, entities=(), age=0, anonymous=False):
+    def write(self, text, *, by, where=None, topic=None, reply_to=None, entities=(), age=0, anonymous=False, file=None):
         """Send a message without waiting for an answer. The bot gets it as if its privacy mode were off."""
         room, topic = (reply_to.room, reply_to.thread) if reply_to else (self.room(where or by), topic)
         if room.type == "private":
@@ -67,7 +67,7 @@ class People:
         if topic:
             room.topics.add(topic)
         sender = _ANONYMOUS if anonymous else (USERS | _BOTS)[by]
-        message = self.world.add_message(room, sender, thread=topic, reply_to=reply_to, at=time.time() - age)
+        message = self.world.add_message(room, sender, thread=topic, reply_to=reply_to, at=time.time() - age, file=file)
         message.show(text, entities, {})
         body = message.to_json()
         if room.type == "channel":

@@ -108,7 +108,7 @@ class Message:
             message_thread_id=self.thread,
             is_topic_message=bool(self.thread),
             reply_markup=self.keys and self.markup,
-            document=self.file and {"file_id": self.id, "file_unique_id": self.id},
+            document=self.file and {"file_id": self.id, "file_unique_id": self.id, "file_size": len(self.file)},
         )
         if nested:
             return body
