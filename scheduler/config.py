@@ -25,6 +25,7 @@ from scheduler.errors import Refusal, first_fault
 from scheduler.plan import LONGEST_AGENT_MINUTES
 from scheduler.preferences import DEFAULT_AGENT
 from scheduler.settings import Account, WebAddress, checked_account
+from scheduler.tools.sources import BUILT_IN_NAMES
 from scheduler.tools.tool import Effect
 
 M = TypeVar("M", bound=BaseModel)
@@ -279,9 +280,15 @@ def load_config(home: Path) -> Config:
     return _load(home / "config.toml", tomllib.loads, Config) or Config()
 
 
-def load_servers(home: Path) -> dict[str, Server]:
+def load_servers(home: Path, config: Config) -> dict[str, Server]:
     file = _load(home / "mcp.json", json.loads, _ServerFile)
-    return {name: server for name, server in file.servers.items() if not server.disabled} if file else {}
+    servers = file.servers if file else {}
+    # Under a misspelt name, a server's rules would be off.
+    for name in config.tools.keys() - {*servers, *BUILT_IN_NAMES}:
+        raise Refusal(
+            f"config.toml has [tools.{name}], but mcp.json has no such server. Correct the name, or take it out."
+        )
+    return {name: server for name, server in servers.items() if not server.disabled}
 
 
 def _load(path: Path, parse: Callable[[str], Any], shape: type[M]) -> M | None:

@@ -19,12 +19,12 @@ def add(db: Session, person_id: int, content: str, now: datetime) -> str:
     return draft.id
 
 
-def get(db: Session, draft_id: str) -> Draft | None:
-    return db.get(Draft, draft_id)
+def get(db: Session, draft_id: str, now: datetime) -> Draft | None:
+    return db.scalar(select(Draft).where(Draft.id == draft_id, Draft.created_at >= now - KEPT))
 
 
-def latest_open(db: Session, person_id: int) -> Draft | None:
-    theirs = select(Draft).where(Draft.person_id == person_id, ~Draft.closed)
+def latest_open(db: Session, person_id: int, now: datetime) -> Draft | None:
+    theirs = select(Draft).where(Draft.person_id == person_id, ~Draft.closed, Draft.created_at >= now - KEPT)
     return db.scalar(theirs.order_by(Draft.created_at.desc()).limit(1))
 
 

@@ -1,13 +1,14 @@
 """The examples in the docs work as they stand."""
 
 import re
+from functools import partial
 from pathlib import Path
 
 import pytest
 
 from bot.cli.app import app_for
 from bot.commands.verbs import VERBS
-from scheduler.config import load_config, load_servers
+from scheduler.config import Config, load_config, load_servers
 from scheduler.settings import Settings
 
 ROOT = Path(__file__).parents[1]
@@ -17,7 +18,9 @@ EVERYTHING = "\n".join(PAGES.values())
 
 @pytest.mark.parametrize(("kind", "example"), re.findall(r"(?s)```(toml|json)\n(.*?)```", EVERYTHING))
 def test_an_example_file_loads_also_as_windows_saves_it(tmp_path, kind, example):
-    name, load = ("config.toml", load_config) if kind == "toml" else ("mcp.json", load_servers)
+    name, load = (
+        ("config.toml", load_config) if kind == "toml" else ("mcp.json", partial(load_servers, config=Config()))
+    )
     empty = load(tmp_path)
     (tmp_path / name).write_text(example)
     loaded = load(tmp_path)

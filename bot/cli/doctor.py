@@ -2,6 +2,7 @@
 
 import asyncio
 import fnmatch
+from collections.abc import Sequence
 from dataclasses import asdict
 from typing import get_args
 
@@ -11,14 +12,15 @@ from bot.cards import text_card
 from bot.chat import Check
 from bot.cli.running import AsJson, command, mask, operator, put, warn
 from bot.commands.asker import Asker
+from scheduler.config import ToolRules
 from scheduler.errors import Refusal
 from scheduler.installation import Installation
 from scheduler.loading import load
 from scheduler.moments import counted
 from scheduler.runs.outcome import RunFailed
 from scheduler.tools.policy import class_of
-from scheduler.tools.sources import BUILT_IN_NAMES
-from scheduler.tools.tool import Effect
+from scheduler.tools.sources import BUILT_IN_NAMES, could_give
+from scheduler.tools.tool import Effect, Tool
 
 MODEL_PATIENCE = 120
 
@@ -31,7 +33,7 @@ async def doctor(as_json: AsJson = False) -> None:
         groups = await asyncio.gather(
             *(chat.diagnose() for chat in chats.all().values()),
             *(_model(duly, name) for name in _models_in_use(duly)),
-            *(_server(duly, name) for name in duly.servers.names),
+            _tools(duly),
             *(_coding(duly, "try_agent", name) for name, agent in duly.config.agents.items() if agent.acp),
             *(_coding(duly, "try_workspace", name) for name in duly.config.workspaces),
         )
@@ -48,10 +50,7 @@ def _settings(asker: Asker) -> list[Check]:
     checks = [Check(True, f"The database is {duly.db.store.name}."), Check(True, f"The time zone is {asker.zone}.")]
     if duly.settings.slack_app_token and not duly.settings.slack_bot_token:
         checks.append(Check(False, "SLACK_APP_TOKEN is set without SLACK_BOT_TOKEN. Set both."))
-    unknown = [name for name in duly.config.tools if name not in (*duly.servers.names, *BUILT_IN_NAMES)]
-    return checks + [
-        Check(False, f"config.toml has [tools.{name}], but mcp.json has no such server.") for name in unknown
-    ]
+    return checks
 
 
 def _models_in_use(duly: Installation) -> list[str | None]:
@@ -65,7 +64,9 @@ def _models_in_use(duly: Installation) -> list[str | None]:
 
 async def _model(duly: Installation, name: str | None) -> list[Check]:
     if name is None:
-        return [Check(True, "No model is set, so only messages and commands can be scheduled. See `duly init`.")]
+        return [
+            Check(True, "No model is set, so only messages, checks and commands can be scheduled. See `duly init`.")
+        ]
     try:
         probe = await load("scheduler.agent.probe")
         async with asyncio.timeout(MODEL_PATIENCE):
@@ -89,23 +90,46 @@ async def _coding(duly: Installation, trial: str, name: str) -> list[Check]:
         return [Check(False, f"{name} was not ready in {MODEL_PATIENCE} seconds. Check its entry in config.toml.")]
 
 
-async def _server(duly: Installation, name: str) -> list[Check]:
-    rules = duly.config.rules(name)
+async def _tools(duly: Installation) -> list[Check]:
+    """Each server, and each rule that names a tool."""
+    names, checks, known = duly.servers.names, [], []
+    for name, tools in zip(names, await asyncio.gather(*(_tools_of(duly, name) for name in names)), strict=True):
+        if isinstance(tools, Refusal):
+            checks.append(Check(False, f"{tools} Check its entry in mcp.json."))
+        else:
+            rules = duly.config.rules(name)
+            checks += [_listing(name, tools, rules), *_strays(f"tools.{name}", rules, tools)]
+            known += tools
+    if all(check.passed for check in checks):
+        checks += (
+            check
+            for name, agent in duly.config.agents.items()
+            for check in _strays(f"agents.{name}", agent, known, BUILT_IN_NAMES)
+        )
+    return checks
+
+
+async def _tools_of(duly: Installation, name: str) -> list[Tool] | Refusal:
+    variable = duly.config.rules(name).credential
     try:
         # A stand-in secret shows whether it starts; each person's own is tried by their runs.
-        tools = await duly.servers.tools(name, {rules.credential: "none"} if rules.credential else None)
+        return await duly.servers.tools(name, {variable: "none"} if variable else None)
     except Refusal as refusal:
-        return [Check(False, f"{refusal} Check its entry in mcp.json.")]
-    names = [each for tool in tools for each in (tool.name, tool.own_name or tool.name)]
-    stray = [pattern for pattern in (*rules.classes, *rules.approval) if not fnmatch.filter(names, pattern)]
+        return refusal
+
+
+def _listing(name: str, tools: Sequence[Tool], rules: ToolRules) -> Check:
     by_class = {
         effect: [tool.own_name for tool in tools if class_of(tool, [rules]) == effect] for effect in get_args(Effect)
     }
     listing = "".join(f"\n    {effect}: {', '.join(filter(None, own))}" for effect, own in by_class.items() if own)
+    return Check(True, f"The tool server {name} has {counted(len(tools), 'tool')}.{listing}")
+
+
+def _strays(section: str, rules: ToolRules, tools: Sequence[Tool], built_in: Sequence[str] = ()) -> list[Check]:
+    names = [each for tool in tools for each in (tool.name, tool.own_name or tool.name)]
     return [
-        Check(True, f"The tool server {name} has {counted(len(tools), 'tool')}.{listing}"),
-        *(
-            Check(False, f"[tools.{name}] in config.toml names {pattern}, but there is no such tool.")
-            for pattern in stray
-        ),
+        Check(False, f"[{section}] in config.toml names {pattern}, but there is no such tool. Correct the name.")
+        for pattern in (*rules.classes, *rules.approval)
+        if not (fnmatch.filter(names, pattern) or any(could_give([pattern], source) for source in built_in))
     ]

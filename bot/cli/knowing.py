@@ -6,9 +6,8 @@ from typing import Annotated
 import typer
 
 from bot.cli.running import AsJson, Id, command, operator, put
-from bot.commands import remembering, watching
+from bot.commands import days, remembering, watching
 from bot.commands import usage as spending
-from scheduler.errors import Refusal
 
 Number = Annotated[str, typer.Argument(metavar="NUMBER")]
 
@@ -37,13 +36,13 @@ async def snooze(number: Number) -> None:
 
 @command
 async def usage(
-    period: Annotated[str | None, typer.Argument(help="2027-01 or 2027-01-04; this month by default.")] = None,
+    period: Annotated[str | None, typer.Argument(help="March, 2027-01 or 2027-01-04; this month by default.")] = None,
     as_json: AsJson = False,
 ) -> None:
     """Show tokens and cost by schedule, person and model."""
-    if period and not re.fullmatch(r"\d{4}-\d\d(-\d\d)?", period):
-        raise Refusal("Write a month like 2027-01, or a day like 2027-01-04.")
     async with operator() as (asker, _):
+        if period and not re.fullmatch(r"\d{4}-\d\d-\d\d", period):
+            period = f"{days.month_in(period, asker.zone_or_utc):%Y-%m}"
         record = await spending.usage(asker, period)
     put(as_json, lambda: record, lambda: spending.usage_card(record))
 

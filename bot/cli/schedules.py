@@ -54,7 +54,7 @@ async def add(options: Options, as_json: AsJson = False) -> None:
 @command
 @takes_options(leave_out=("paused", "owner"))
 async def edit(id_or_name: Id, options: Options, as_json: AsJson = False) -> None:
-    """Change the given options of a schedule, and leave the others. The value none clears one."""
+    """Change the given options of a schedule, and leave the others. The value none empties one that has no default."""
     if not options.model_fields_set:
         raise Refusal("Say what to change, such as --when or --name. See: duly edit --help")
     async with operator() as (asker, _):

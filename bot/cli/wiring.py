@@ -62,7 +62,8 @@ class Chats:
 @asynccontextmanager
 async def installed(settings: Settings, mask: Mask) -> AsyncIterator[tuple[Installation, Chats]]:
     mask.add_named(settings.variables)
-    config, defined = load_config(settings.home), load_servers(settings.home)
+    config = load_config(settings.home)
+    defined = load_servers(settings.home, config)
     keys = (settings.variables.get(model.key_variable or "", "") for model in config.models.values())
     mask.add(settings.variables.get(hook.secret_variable, "") for hook in config.webhooks.values())
     mask.add([*keys, unquote(urlsplit(settings.smtp_url or "").password or "")])

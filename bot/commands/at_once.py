@@ -95,15 +95,14 @@ async def _for_all(
     which = ", ".join(
         f"{key} {value}" for key, value in {"owner": owner_id, "agent": agent, "model": model}.items() if value
     )
-    action = f"{'paused' if status == 'active' else 'resumed'} {number:,} at once"
+    done = "paused" if status == "active" else "resumed"
 
     def record(tx: Transaction) -> None:
-        tx.audit(asker.actor.id, action, detail=which or None)
-        text = f"{asker.actor.name} has {action.split()[0]} {{}} of yours, together with others."
+        tx.audit(asker.actor.id, f"{done} {number:,} at once", detail=which or None)
         for owner, theirs in Counter(owners.values()).items():
             if owner != asker.actor.id:
-                note = Note(title="Your schedules", text=text.replace("{}", counted(theirs, "schedule")))
-                tx.send(note, people.accounts(tx.db, owner))
+                text = f"{asker.actor.name} has {done} {counted(theirs, 'schedule')} of yours, together with others."
+                tx.send(Note(title="Your schedules", text=text), people.accounts(tx.db, owner))
 
     await duly.transact(record)
     return number

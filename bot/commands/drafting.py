@@ -183,7 +183,7 @@ async def set_zone(asker: Asker, draft_id: str, text: str | None) -> Reply | Pro
 
 async def awaiting_zone(asker: Asker) -> str | None:
     """The draft whose question about the zone this person has not answered yet."""
-    draft = None if asker.zone else await asker.duly.db.read(drafts.latest_open, asker.actor.id)
+    draft = None if asker.zone else await asker.duly.db.read(drafts.latest_open, asker.actor.id, now())
     return draft.id if draft and Wish.model_validate_json(draft.content).awaits_zone else None
 
 

@@ -80,9 +80,9 @@ class Opened:
 
 
 async def open_draft(asker: Asker, draft_id: str) -> Opened:
-    draft = await asker.duly.db.read(drafts.get, draft_id)
+    draft = await asker.duly.db.read(drafts.get, draft_id, now())
     if draft is None:
-        raise Refusal("That request has expired. Type it again.")
+        raise Refusal("That is more than a week old, and has expired. Ask for it again.")
     if draft.person_id != asker.actor.id:
         raise Refusal("Only the person who asked for this can answer it. Type a request of your own.")
     if draft.closed:

@@ -3,7 +3,7 @@
 from collections.abc import Iterable
 
 from scheduler import lifecycle
-from scheduler.delivery.notices import Asking, Undelivered
+from scheduler.delivery.notices import Asking, Note, Undelivered
 from scheduler.errors import Refusal
 from scheduler.plan import Plan
 from scheduler.transaction import Transaction
@@ -12,9 +12,7 @@ from storage.tables import Delivery, Schedule
 
 
 def note_end(tx: Transaction, delivery: Delivery, *, gone: bool) -> None:
-    """Only a result or a request counts: a failed notice makes no further notice."""
-    is_request = delivery.notice["kind"] == Asking.__name__
-    if delivery.run_id is None and not is_request:
+    if not _counts(delivery):
         return
     schedule = tx.db.get_one(Schedule, delivery.schedule_id)
     faults = dict(schedule.delivery_faults or {})
@@ -30,9 +28,23 @@ def note_end(tx: Transaction, delivery: Delivery, *, gone: bool) -> None:
         )
     elif fault != earlier:
         notice = Undelivered(
-            schedule_id=schedule.id, schedule_name=schedule.name, reason=delivery.error or "", request=is_request
+            schedule_id=schedule.id,
+            schedule_name=schedule.name,
+            reason=delivery.error or "",
+            request=_is_request(delivery),
         )
         tx.send(notice, tx.keepers(schedule))
+
+
+def note_hold_up(tx: Transaction, delivery: Delivery, cause: str) -> None:
+    """It is kept for as long as the operator takes to mend this, so nothing else would tell its owner."""
+    if _counts(delivery):
+        schedule = tx.db.get_one(Schedule, delivery.schedule_id)
+        text = f"{cause}\nIt is kept, and is sent once the operator has mended that."
+        tx.send(
+            Note(schedule_id=schedule.id, title=f"A message of {schedule.name} is held up", text=text),
+            tx.keepers(schedule),
+        )
 
 
 def readdress(tx: Transaction, old: str, new: str) -> None:
@@ -53,6 +65,15 @@ def redirect(tx: Transaction, affected: Iterable[Schedule], old: str, new: str, 
             "channels": {name: new if at == old else at for name, at in plan.channels.items()},
         }
         schedules.revise(tx.db, schedule, plan=plan.but(**moved).to_text())
+
+
+def _counts(delivery: Delivery) -> bool:
+    """A notice that fails makes no further notice."""
+    return delivery.run_id is not None or _is_request(delivery)
+
+
+def _is_request(delivery: Delivery) -> bool:
+    return bool(delivery.notice["kind"] == Asking.__name__)
 
 
 def _all_gone(schedule: Schedule, gone: set[str]) -> bool:

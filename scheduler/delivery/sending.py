@@ -110,6 +110,8 @@ def _after_error(tx: Transaction, delivery: Delivery, error: PlatformError, simp
         case TryLater() if tx.now - (delivery.trying_since or tx.now) > GIVE_UP_AFTER:
             _save(tx, delivery, state="failed", error=f"It was given up after a day of trying. {error}")
         case _:
+            if isinstance(error, Broken) and str(error) != delivery.held_up_by:
+                faults.note_hold_up(tx, delivery, str(error))
             asked = error.seconds if isinstance(error, TryLater) else 60 if isinstance(error, Broken) else None
             wait = timedelta(seconds=min(2**delivery.retries, LONGEST_BACKOFF) if asked is None else asked)
             _save(tx, delivery, not_before=tx.now + wait, retries=delivery.retries + 1, held_up_by=str(error), **unsent)

@@ -161,7 +161,9 @@ def _verdict(caller: Caller, offer: Offer, call: Call, granted: bool, unnamed: l
 def _admit(tx: Transaction, caller: Caller, offer: Offer, call: Call, step: Step, unnamed: list[str]) -> None:
     """Set the step's state. This is one transaction with the schedule as it is now, so no edit can slip between."""
     run, schedule = caller.attempt.run, tx.db.get_one(Schedule, caller.attempt.schedule.id)
-    verdict = _verdict(caller, offer, call, call.name in (schedule.grants or ()), unnamed)
+    # A grant is for the schedule's brief, and a follow-up can ask for anything.
+    takes_grants = run.cause != "follow-up"
+    verdict = _verdict(caller, offer, call, takes_grants and call.name in (schedule.grants or ()), unnamed)
     is_question = offer.source == _QUESTIONS
 
     def request(kind: str, arguments: Arguments, **detail: object) -> None:
@@ -188,7 +190,8 @@ def _admit(tx: Transaction, caller: Caller, offer: Offer, call: Call, step: Step
         step.state, step.result = ("waiting", None) if offer.tool.effect == "read" else ("queued", QUEUED)
         about = {"source": offer.source, "effect": offer.tool.effect, "schema": offer.tool.schema, "note": call.note}
         caution = " ".join(filter(None, [verdict.reason, offer.caution])) or None
-        request("call", call.arguments, **about, agents=caller.agents, caution=caution, grantable=verdict.grantable)
+        grantable = verdict.grantable and takes_grants
+        request("call", call.arguments, **about, agents=caller.agents, caution=caution, grantable=grantable)
 
 
 def is_same_call(call: Call, name: str, arguments: object) -> bool:

@@ -50,7 +50,7 @@ def judge(
         return _block("this schedule may not use destructive tools.")
     insists = setting == "always" or (setting == "deletes_or_sends" and _deletes_or_sends(tool, arguments))
     strangers = f"The brief does not name {', '.join(address[:200] for address in unnamed[:5])}." if unnamed else None
-    if strangers and plan.writes != "ask" and not insists:
+    if strangers and plan.writes != "ask":
         return _block(f"an address must be one that the brief names. {strangers}")
     if not (insists or strangers or (writes and plan.writes == "ask" and not granted)):
         return Verdict("run")

@@ -296,6 +296,20 @@ async def test_a_standing_grant_lasts_until_an_edit_or_until_it_is_revoked(slack
     assert tickets.closed == [7, 7]
 
 
+async def test_a_follow_up_neither_uses_a_grant_nor_makes_one(slack, model, tickets, duly):
+    await proposed(duly, slack, model)
+    await pressed(duly, slack, "Always allow this")
+    model.script(calls("tickets_close", number=8), heard, when="close eight")
+
+    await slack.command("ask tidy: close eight", by=ALICE)
+    await duly.settled()
+
+    assert tickets.closed == [7]
+    assert "Approve" in card_for(slack, ALICE).buttons
+    assert "Always allow this" not in card_for(slack, ALICE).buttons
+    assert "each time" in await forged(duly, slack, "always:2", ALICE)
+
+
 async def test_an_edit_or_a_grant_never_spreads_to_a_whole_card(slack, model, tickets, duly):
     await proposed(duly, slack, model, CLOSE_7 + calls("tickets_delete", number=8))
     alice = Origin(slack.account(ALICE), slack.account(ALICE))

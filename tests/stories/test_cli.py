@@ -126,6 +126,7 @@ async def test_when_shows_a_timing_or_its_readings(cli):
     ("file", "content", "cause"),
     [
         ("config.toml", "[tools.git\n", r"config\.toml: .*line 1"),
+        ("config.toml", '[tools.githb]\napproval = { "*" = "always" }', r"\[tools\.githb\], but mcp\.json has no such"),
         ("config.toml", "[tools.git]\npeeple = []", r"config\.toml, tools\.git\.peeple is not a known setting"),
         ("mcp.json", '{"mcpServers": {,}}', r"mcp\.json: .*line 1"),
         ("mcp.json", '{"mcpServers": {"git": {"env": {"TOKEN": "s3cret-value"}}}}', r'git: a server needs .*"command"'),
@@ -201,6 +202,17 @@ async def test_doctor_tries_everything_that_is_set_up(slack, telegram, model, ti
     failed = "\n".join(check["text"] for check in await cli.json("doctor") if not check["passed"])
     for part in ("channels:history", "did not call a tool", "no-such-program: not found"):
         assert part in failed
+
+
+async def test_doctor_finds_each_rule_that_names_no_tool(tickets, cli, home):
+    rules = '{ "tickets_cl*" = "always", close = "always", send_email = "always", tikets_close = "always" }'
+    home.write("config.toml", f"[agents.triage]\napproval = {rules}")
+    [of_agent] = [check["text"] for check in await cli.json("doctor") if not check["passed"]]
+    home.write("config.toml", '[tools.tickets.classes]\nclose = "write"\nclsoe = "write"')
+    [of_server] = [check["text"] for check in await cli.json("doctor") if not check["passed"]]
+
+    assert "[agents.triage] in config.toml names tikets_close" in of_agent
+    assert "[tools.tickets] in config.toml names clsoe" in of_server
 
 
 @pytest.mark.sqlite

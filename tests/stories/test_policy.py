@@ -100,6 +100,17 @@ async def test_a_public_link_in_a_named_page_may_be_followed_once(site, model, t
     assert tickets.calls == [("look_up", {"url": links[0]})]
 
 
+@pytest.mark.parametrize("writes", ["read", "allow"])
+async def test_an_approval_setting_does_not_turn_a_blocked_address_into_a_request(model, tickets, duly, home, writes):
+    home.write("config.toml", '[tools.tickets.approval]\n"*" = "always"')
+    model.script(calls("tickets_look_up", url="https://elsewhere.example/"), reports("Done."))
+    await duly.start()
+    await duly.add("daily at 9 check", writes=writes)
+
+    assert (await duly.run("check"))["status"] != "waiting"
+    assert "The brief does not name" in model.results[0]
+
+
 async def test_at_ask_an_unnamed_address_needs_approval_and_the_model_waits_for_the_page(slack, model, tickets, duly):
     model.script(calls("tickets_look_up", url="https://elsewhere.example/"), reports("Done."))
     await duly.start(slack)

@@ -82,6 +82,15 @@ async def test_a_time_that_has_passed_by_confirm_is_previewed_again(chat, duly):
     assert await duly.listed() == []
 
 
+async def test_a_preview_expires_after_a_week(chat, duly):
+    await duly.start(chat)
+    preview = await chat.command("on 1 March at 9 say hello", by=ALICE, where=SUPPORT)
+    duly.jump(days=7, minutes=1)
+
+    assert "has expired" in (await chat.press("Confirm", on=preview, by=ALICE)).text
+    assert await duly.listed() == []
+
+
 async def test_edit_gives_a_new_preview(chat, duly):
     await duly.start(chat)
     preview = await chat.command("every day at 9 say hello", by=ALICE, where=SUPPORT)

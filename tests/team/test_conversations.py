@@ -113,6 +113,7 @@ async def test_a_write_in_a_thread_is_approved_there_by_the_person_who_asked(cha
     model.script(calls("tickets_close", number=7), reports("Closed."), when="close number 7")
     card = await ask(chat, duly, "close number 7", by=BOB, where=SUPPORT, reply_to=report)
 
+    assert "Always allow this" not in card.buttons
     assert "not yours" in (await chat.press("Approve", on=card, by=ALICE, aside=True)).text
     assert tickets.closed == []
     await chat.press("Approve", on=card, by=BOB, aside=True)

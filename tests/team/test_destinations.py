@@ -107,6 +107,23 @@ async def test_a_webhook_is_signed_and_a_retry_has_the_same_id(hook, duly):
     assert (await duly.history())[0]["deliveries"][0]["status"] == "sent"
 
 
+async def test_a_result_that_waits_for_the_operator_is_kept_and_its_owner_hears_once(slack, hook, duly, home):
+    home.set(OPS_SIGNING="")
+    await duly.start(slack)
+    await duly.add("daily at 9 say hello", to="webhook:ops", owner=slack.account(ADA))
+    await duly.run("hello")
+    await duly.live(days=2)
+
+    [notice] = slack.messages(ADA)
+    assert "hello is held up" in notice.text
+    assert "OPS_SIGNING" in notice.text
+
+    home.set(OPS_SIGNING="mended")
+    await duly.restart(slack)
+    await duly.live(minutes=2)
+    assert len(hook.posted) == 2
+
+
 async def test_a_webhook_is_for_admins_until_others_are_named(slack, hook, duly):
     await duly.start(slack)
     request = 'daily at 9 post "hi" and send it to webhook:{}'
