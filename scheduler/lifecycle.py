@@ -6,13 +6,14 @@ from dataclasses import dataclass
 from datetime import datetime, timedelta
 from itertools import count
 from typing import Any
+from zoneinfo import ZoneInfo
 
 from scheduler import memory
 from scheduler.approvals import cards
 from scheduler.delivery.notices import Paused
 from scheduler.errors import Conflict, Refusal
 from scheduler.findings import cards as findings
-from scheduler.moments import counted
+from scheduler.moments import counted, day_and_time
 from scheduler.plan import Plan
 from scheduler.timing import Recurrence, TimingError
 from scheduler.transaction import Transaction
@@ -106,10 +107,24 @@ def resume(tx: Transaction, schedule: Schedule, **naming: Any) -> Schedule:
     return _revise(tx, schedule, status=status, resume_at=None, delivery_faults=None, **values, **naming)
 
 
+def is_held(schedule: Schedule) -> bool:
+    """It was paused with others. The end of an earlier pause of its own does not start it."""
+    return (schedule.pause_reason or "").startswith(HOLDS)
+
+
+def end_hold(tx: Transaction, schedule: Schedule) -> Schedule:
+    if schedule.resume_at and schedule.resume_at > tx.now:
+        until = day_and_time(schedule.resume_at, ZoneInfo(schedule.zone))
+        return _revise(tx, schedule, pause_reason=f"Paused until {until}.")
+    return resume(tx, _revise(tx, schedule, resume_at=None) if schedule.resume_at else schedule)
+
+
 def end_timed_pauses(tx: Transaction) -> None:
     for schedule in schedules.to_resume(tx.db, tx.now):
         try:
-            if schedule.status == "removed":
+            if is_held(schedule):
+                _revise(tx, schedule, resume_at=None)
+            elif schedule.status == "removed":
                 _revise(tx, schedule, resume_at=None, pause_reason=None)
             else:
                 resume(tx, schedule)
@@ -215,6 +230,8 @@ def unlisted(tx: Transaction, owner_id: int, blueprint: Blueprint) -> Schedule:
 
 WITH_OTHERS = "Paused together with others"
 BY_ADMIN_FOR_ALL = f"{WITH_OTHERS} by an admin,"
+OWNER_LEFT = "Its owner has left."
+HOLDS = (WITH_OTHERS, OWNER_LEFT)
 UNREADABLE = "Its stored settings can't be read. Remove it and make it again."
 
 

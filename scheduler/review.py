@@ -18,7 +18,6 @@ from scheduler.upkeep import every
 from storage import named_chats, people, schedules
 from storage.tables import OPERATOR_ID
 
-OWNER_LEFT = "Its owner has left."
 SWEEP_EVERY = 3600
 SHORTEST_PAUSE, USUAL_PAUSE = 3, 10
 """Seconds between two owners. Even the shortest leaves most of a platform's allowance to people's commands."""
@@ -66,14 +65,11 @@ def pause_for_owner_who_left(tx: Transaction, owner_id: int) -> None:
         return
     owner.left_at, theirs = tx.now, schedules.owned(tx.db, owner_id)
     for schedule in schedules.owned(tx.db, owner_id, ("active", "paused", "completed", "unlisted")):
-        lifecycle.take_back(tx, schedule, "Its owner has left.")
+        lifecycle.take_back(tx, schedule, lifecycle.OWNER_LEFT)
     for schedule in theirs:
         # Neither its date nor `resume all` must start it again.
-        reason = schedule.pause_reason or ""
-        stays_as_it_is = schedule.status == "paused" and not (
-            schedule.resume_at or reason.startswith(lifecycle.WITH_OTHERS)
-        )
-        lifecycle.pause(tx, schedule, reason if stays_as_it_is else OWNER_LEFT)
+        if schedule.status == "active" or schedule.resume_at or lifecycle.is_held(schedule):
+            lifecycle.pause(tx, schedule, lifecycle.OWNER_LEFT, schedule.resume_at)
     admins = set(tx.admins()) - {account.address for account in owner.accounts}
     people.end_all_access(tx.db, owner_id)
     if names := [schedule.name for schedule in theirs]:

@@ -1,7 +1,7 @@
 """People and their accounts."""
 
 from collections.abc import Collection, Sequence
-from datetime import datetime
+from datetime import UTC, datetime
 from typing import Any
 
 from sqlalchemy import delete, exists, select, update
@@ -22,6 +22,8 @@ from storage.tables import (
     Share,
     Token,
 )
+
+_LONG_AGO = datetime.min.replace(tzinfo=UTC)
 
 
 def get(db: Session, person_id: int) -> Person:
@@ -73,10 +75,18 @@ def move_account(db: Session, account: str, person_id: int) -> None:
 
 
 def inherit(db: Session, former_id: int, person_id: int) -> None:
-    """Give a person the shares and credentials of their former self, except where they have their own."""
+    """Give a person what their former self had, except where they have their own."""
     for owner, key in ((Share.person_id, Share.schedule_id), (Credential.person_id, Credential.server)):
         own = db.scalars(select(key).where(owner == person_id)).all()
         db.execute(update(owner.class_).where(owner == former_id, key.not_in(own)).values(person_id=person_id))
+    db.execute(update(Token).where(Token.person_id == former_id, Token.kind != "email").values(person_id=person_id))
+    db.execute(
+        update(Person).where(Person.stand_in_id == former_id, Person.id != person_id).values(stand_in_id=person_id)
+    )
+    former, person = get(db, former_id), get(db, person_id)
+    person.admin, person.email = person.admin or former.admin, person.email or former.email
+    if former.away_until and former.stand_in_id != person_id and former.away_until > (person.away_until or _LONG_AGO):
+        person.away_until, person.stand_in_id = former.away_until, former.stand_in_id
 
 
 def end_all_access(db: Session, person_id: int) -> None:

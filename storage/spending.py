@@ -54,6 +54,14 @@ def get(db: Session, period: str, scope: str) -> Spending:
     return db.get_one(Spending, (period, scope))
 
 
+def hand_over(db: Session, former_id: int, person_id: int) -> None:
+    theirs = (Spending.scope == f"person:{former_id}") | Spending.scope.startswith(f"model:{former_id}:")
+    for total in db.scalars(select(Spending).where(theirs)).all():
+        scope = total.scope.replace(f":{former_id}", f":{person_id}", 1)
+        add(db, [total.period], [scope], total.dollars, total.tokens)
+        db.delete(total)
+
+
 def reserved_by_others(db: Session, run_id: int, scope: str) -> Amounts:
     """What the other running runs of this scope may still spend."""
     kind, _, whose = scope.partition(":")

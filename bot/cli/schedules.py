@@ -59,8 +59,7 @@ async def edit(id_or_name: Id, options: Options, as_json: AsJson = False) -> Non
         raise Refusal("Say what to change, such as --when or --name. See: duly edit --help")
     async with operator() as (asker, _):
         schedule = await asker.find(id_or_name)
-        if options.text and not options.when:
-            options = changes.with_words(asker, options, *lifecycle.read(schedule))
+        options = changes.given(asker, options, *lifecycle.read(schedule))
         try:
             schedule, notes = await act.edit(asker, schedule, options)
         except NeedsOwner:

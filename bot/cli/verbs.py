@@ -7,8 +7,8 @@ import typer
 
 from bot.chat import Answer, Reply
 from bot.cli.running import AsJson, command, fail, operator, print_json
-from bot.commands.desk import as_verb
 from bot.commands.verbs import BUTTONS, VERBS
+from bot.commands.wording import as_verb
 from bot.markup import plain_text
 from bot.terminal.screen import show
 

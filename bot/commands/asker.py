@@ -28,7 +28,9 @@ Use = Right | Literal["follow", "resume"]
 _RANK = get_args(Right).index
 _TAKES: dict[Use, Right] = {"follow": "view", "resume": "edit", **{right: right for right in get_args(Right)}}
 _IN_FAILURE_NOTICES = ("follow", "run", "resume")
-_AROUND_A_NAME = re.compile(r"(?i)^(?:my|the)\s+|(?:\s+(?:schedule|reminder))?(?:,?\s+(?:right now|now|please))*[.!]?$")
+_AROUND_A_NAME = re.compile(
+    r"(?i)^(?:my|the)\s+(?:next\s+)?|(?:\s+(?:schedule|reminder))?(?:,?\s+(?:right now|now|please))*[.!?]?$"
+)
 
 
 class Unfit(Refusal):
@@ -134,7 +136,8 @@ class Asker:
         return [end for end in reversed(ends) if self._within_reach(db, unquoted(text[:end]), to, even_removed)]
 
     def _within_reach(self, db: Session, wanted: str, to: Use, even_removed: bool) -> list[tuple[Schedule, Right]]:
-        viewers = [self.actor.id, *([None] if self.actor.admin or to == "run" else [])]
+        away = people.covered_by(db, self.actor.id, now()) if to in _IN_FAILURE_NOTICES else ()
+        viewers = [self.actor.id, *(each.id for each in away), *([None] if self.actor.admin or to == "run" else [])]
         names = dict.fromkeys([wanted, _AROUND_A_NAME.sub("", wanted[:_LONGEST_NAMING])])
         found = next(filter(None, (schedules.matching(db, name, viewer) for viewer in viewers for name in names)), ())
         there = (each for each in found if even_removed or each.status != "removed")

@@ -18,6 +18,10 @@ from storage import history, people, schedules
 from storage.tables import Schedule, ScheduleStatus
 
 _BATCH = 2000
+_ENDS_BY_ITSELF = (
+    Schedule.resume_at.is_not(None),
+    *(~Schedule.pause_reason.startswith(hold) for hold in lifecycle.HOLDS),
+)
 
 
 async def pause(asker: Asker, owner_id: int | None, *, agent: str | None = None, model: str | None = None) -> int:
@@ -31,9 +35,7 @@ async def pause(asker: Asker, owner_id: int | None, *, agent: str | None = None,
             lifecycle.take_back(tx, schedule, "The schedule was paused.")
             lifecycle.pause(tx, schedule, reason)
         # A pause that would end by itself must not end meanwhile.
-        timed = schedules.revise_all(
-            tx.db, ids, "paused", Schedule.resume_at.is_not(None), pause_reason=reason, resume_at=None
-        )
+        timed = schedules.revise_all(tx.db, ids, "paused", *_ENDS_BY_ITSELF, pause_reason=reason)
         return len(busy) + timed + schedules.revise_all(tx.db, ids, "active", status="paused", pause_reason=reason)
 
     return await _for_all(asker, "active", pause_these, _BATCH, owner_id, agent, model)
@@ -44,12 +46,13 @@ async def resume(asker: Asker, owner_id: int | None, *, agent: str | None = None
 
     def resume_these(tx: Transaction, ids: Sequence[str]) -> int:
         values = {"status": "active", "pause_reason": None}
-        number = schedules.revise_all(tx.db, ids, "paused", Schedule.next_run_at > tx.now, **values)
+        number = schedules.revise_all(
+            tx.db, ids, "paused", Schedule.next_run_at > tx.now, Schedule.resume_at.is_(None), **values
+        )
         for schedule in schedules.with_ids(tx.db, ids, "paused"):
             # One that can't be read stays paused.
             with suppress(Refusal):
-                lifecycle.resume(tx, schedule)
-                number += 1
+                number += lifecycle.end_hold(tx, schedule).status != "paused"
         return number
 
     return await _for_all(asker, "paused", resume_these, _BATCH // 10, owner_id, agent, model)
@@ -80,7 +83,7 @@ async def _for_all(
         if status == "active":
             ours = [
                 *schedules.plans(db, "active", owner_id),
-                *schedules.plans(db, "paused", owner_id, Schedule.resume_at.is_not(None)),
+                *schedules.plans(db, "paused", owner_id, *_ENDS_BY_ITSELF),
             ]
         else:
             held = [] if asker.actor.admin else [~Schedule.pause_reason.startswith(lifecycle.BY_ADMIN_FOR_ALL)]

@@ -5,7 +5,7 @@ from contextlib import suppress
 from typing import Any
 from zoneinfo import ZoneInfo
 
-from bot.commands import days, views
+from bot.commands import retiming
 from bot.commands.asker import Asker, unquoted
 from bot.commands.clauses import split_clauses
 from bot.commands.compose import read_timing
@@ -14,17 +14,22 @@ from bot.commands.task import MEANS_A_TIMING, read_task
 from scheduler.errors import Refusal
 from scheduler.moments import now
 from scheduler.plan import Plan
-from scheduler.timing import NotUnderstood, Recurrence
+from scheduler.platform import platform_of
+from scheduler.timing import NotUnderstood, Recurrence, TimingError, find_zone
 
-_CLOCK = r"(?:\d\d?(?:[:.h]\d\d)?\s?(?:[ap]\.?m\.?)?|noon|midnight)"
-_TIMES_ALONE = re.compile(rf"(?:at\s)?({_CLOCK}(?:(?:,|,?\sand)\s{_CLOCK}){{0,24}})", re.IGNORECASE)
-_TIMES_DESCRIBED = re.compile(r" at \d\d:\d\d(?::\d\d)?(?:(?:,| and) \d\d:\d\d)*")
-_PLACES_ALONE = re.compile(
-    r"(?i)(?:(?:#[\w-]+|dm|email|thread|history|terminal|[a-z]+:[\w/-]+)(?:,\s*|\s+and\s+|\s+|$))+"
-)
+_PLACES = r"(?:(?:#[\w-]+|dm|email|thread|history|terminal|[a-z]+:[\w/-]+)(?:,\s*|\s+and\s+|\s+|$))+"
+_PLACES_ALONE = re.compile(rf"(?i)(?:go\sto\s|channel\s)?({_PLACES})")
+_PLACE_LESS = re.compile(r"(?i)(?:remove|drop)\s(#[\w-]+|dm|email)|(?:don['’]t|do\snot)\s(dm|email)\sme")
+_LEAD = re.compile(r"(?i)(?:to\s+(?:run\s+(?=at\s|on\s|every\s))?)?(and\s+(?:also\s+)?|also\s+)?")
+_CLOSING = re.compile(r"(?i)(?:,?\s(?:please|instead|(too|as\swell)))*[.!?]*$")
+_PHRASES: dict[str, dict[str, Any]] = {
+    r"(?:be\s)?read[\s-]only": {"writes": "read"},
+    r"always\sreport": {"mode": "standard"},
+    r"(?:stop\snotifying|don['’]t\snotify)(?:\sme)?": {"notify": False},
+}
 _ALIASES = {"timing": "when", "time": "when", "zone": "tz", "timezone": "tz", "where": "to", "destination": "to"}
 _JOB_WORDS = ("text", "brief", "task")
-_NOT_EDITED = ("text", "task", "owner", "paused", "mentions")
+_NOT_EDITED = ("text", "task", "owner", "paused", "mentions", "reads")
 
 
 def setting(line: str, plan: Plan) -> tuple[str, str] | None:
@@ -40,76 +45,95 @@ def setting(line: str, plan: Plan) -> tuple[str, str] | None:
 
 
 def read(asker: Asker, words: str, plan: Plan, recurrence: Recurrence) -> Options:
-    """A setting, a place, a timing, something said to duly, or a new task."""
-    lead = re.match(r"(?i)(?:to\s+(?:run\s+(?=at\s|on\s|every\s))?)?(and\s+(?:also\s+)?|also\s+)?", words)
-    rest, adds = (words[lead.end() :], lead[1]) if lead else (words, None)
-    given = {} if rest != words else dict(filter(None, [setting(words, plan)]))
-    # "check the logs" is a task, though `check` is also an option.
-    if "check" in given and "://" not in given["check"]:
-        given = {}
-    values: dict[str, Any] = given or _said(asker, rest, plan, recurrence)
-    if "to" in given:
-        values["to"] = re.sub(r"\sand\s", " ", values["to"])
-    if "to" in values and (adds or re.search(r"(?i)\s(?:too|as well)\.?$", words)):
+    """A setting, a place, a timing, something said to duly, or a task."""
+    lead, closing = _LEAD.match(words), _CLOSING.search(words, max(0, len(words) - 40))
+    assert lead
+    assert closing
+    rest, bare, adds = words[lead.end() :], words[lead.end() : closing.start()], bool(lead[1] or closing[1])
+    values = (None if lead.end() else _as_setting(words, bare, plan)) or _as_change(asker, bare, plan, recurrence)
+    values = values or _as_task(rest, plan, recurrence.zone, adds=bool(lead[1]), is_meant=bool(lead.end()))
+    if adds and "to" in values:
         values["to"] = [*plan.destinations, *([values["to"]] if isinstance(values["to"], str) else values["to"])]
-    if "when" in values and (recurrence.repeats or recurrence.after(now())):
-        values["when"] = completed(values["when"], views.in_own_zone(recurrence), recurrence.zone)
-    if recurrence.repeats:
-        _check_still_repeats(values.get("when") or values.get("text"), recurrence.zone)
+    if "when" in values:
+        values["when"] = retiming.whole(values["when"], recurrence)
+    elif "text" in values:
+        retiming.check_still_repeats(values["text"], recurrence)
     return Options.of(values | {"mentions": asker.mentions})
 
 
-def with_words(asker: Asker, options: Options, plan: Plan, recurrence: Recurrence) -> Options:
-    """An option that was given as such wins over what the sentence says."""
-    said = read(asker, options.text or "", plan, recurrence).given()
-    return Options.of(said | options.given("text"))
+def given(asker: Asker, options: Options, plan: Plan, recurrence: Recurrence) -> Options:
+    """The same for the CLI and the API. An option that was given as such wins over what a sentence says."""
+    if options.when:
+        return options.but(when=retiming.whole(options.when, recurrence))
+    if options.text:
+        return Options.of(read(asker, options.text, plan, recurrence).given() | options.given("text"))
+    return options
 
 
-def _check_still_repeats(words: str | None, zone: ZoneInfo) -> None:
-    try:
-        is_one_off = words and not (read := read_timing(Options(text=words), zone, now()).recurrence).repeats
-    except Refusal:
-        # The preview explains it.
-        return
-    if is_one_off and not read.is_never and not re.search(r"(?i)\bonce\b", words or ""):
-        raise Refusal(
-            "It repeats now, and that would make it run only once. Give its whole timing, as in “every Friday at 9”, "
-            "or say “once on Friday”."
-        )
+def _as_setting(words: str, bare: str, plan: Plan) -> dict[str, Any] | None:
+    key, value = setting(words, plan) or ("", "")
+    # "check the logs" is a task, though `check` is also an option.
+    if not key or (key == "check" and "://" not in value):
+        return None
+    if key not in JOB_OPTIONS.values():
+        _, value = setting(bare, plan) or (key, value)
+    return {key: re.sub(r"\sand\s", " ", value) if key == "to" else value}
 
 
-def _said(asker: Asker, words: str, plan: Plan, recurrence: Recurrence) -> dict[str, Any]:
-    if _TIMES_ALONE.fullmatch(words):
+def _as_change(asker: Asker, words: str, plan: Plan, recurrence: Recurrence) -> dict[str, Any] | None:
+    """To anything but its task."""
+    if meaning := next((meaning for phrase, meaning in _PHRASES.items() if re.fullmatch(phrase, words.lower())), None):
+        return dict(meaning)
+    if _is_timing(words, recurrence):
         return {"when": words}
-    if _PLACES_ALONE.fullmatch(words):
-        return {"to": re.sub(r"\sand\s", " ", words)}
+    if named := _PLACES_ALONE.fullmatch(words):
+        return {"to": re.sub(r"\sand\s", " ", named[1])}
+    if less := _PLACE_LESS.fullmatch(words):
+        return {"to": _without((less[1] or less[2]).lower(), asker, plan)}
+    if zone := re.fullmatch(r"(?i)([\w/ ]{1,40})\stime", words):
+        with suppress(TimingError):
+            return {"tz": find_zone(zone[1]).key}
     # Clauses are read only after a joint.
     rest, said = split_clauses(f"_, {words}", asker.duly.config.agents)
-    if said and rest == "_":
+    if not (rest := rest.removeprefix("_").lstrip(", ")):
         return said
+    return said | {"when": rest} if said and _is_timing(rest, recurrence) else None
+
+
+def _is_timing(words: str, recurrence: Recurrence) -> bool:
+    with suppress(Refusal):
+        return retiming.is_part(words, recurrence) or not read_timing(Options(text=words), recurrence.zone, now()).task
+    return False
+
+
+def _without(place: str, asker: Asker, plan: Plan) -> list[str]:
+    def is_it(address: str, label: str) -> bool:
+        return address in asker.actor.accounts if place == "dm" else place in (label.lower(), platform_of(address))
+
+    kept = [address for address, label in plan.destinations.items() if not is_it(address, label)]
+    if len(kept) == len(plan.destinations):
+        raise Refusal(f"It does not deliver to {place}. To change what it reads, give it a new brief, as in: brief: …")
+    return kept or ["history"]
+
+
+def _as_task(words: str, plan: Plan, zone: ZoneInfo, *, adds: bool, is_meant: bool) -> dict[str, Any]:
+    """Words that are nothing else replace its task only after “to”, or with a timing."""
+    if adds and plan.job == "agent":
+        return {"task": f"{plan.text.rstrip('. ')}, and {words}"}
     try:
-        return {"text" if read_timing(Options(text=words), recurrence.zone, now()).task else "when": words}
+        read_timing(Options(text=words or "_"), zone, now())
     except NotUnderstood:
         if MEANS_A_TIMING.match(words):
             raise
     except Refusal:
         # The preview explains it, or asks.
         return {"text": words}
-    if " " not in words or (task := read_task(words)) is None:
-        raise Refusal("Say what to change, as in: to 9:15, to #leads, name Weekly digest, or mode alert.")
+    else:
+        return {"text": words}
+    if adds or not is_meant or " " not in words or (task := read_task(words)) is None:
+        raise Refusal(
+            "Say what to change, as in: to 9:15, to #leads, name Weekly digest, or mode alert. "
+            "For a new task, begin with “to”, as in: to list the open PRs"
+        )
     # Words that name no kind of job are a brief, but for a message they are its new text.
     return {"message" if (plan.job, task.job) == ("message", "agent") else "task": words}
-
-
-def completed(words: str, described: str, zone: ZoneInfo) -> str:
-    """New times keep the days of the timing that is `described`, and new days keep its times."""
-    had_times: list[str] = _TIMES_DESCRIBED.findall(described.partition(", starting")[0])
-    if times := _TIMES_ALONE.fullmatch(words):
-        if len(had_times) != 1:
-            raise Refusal(f"It runs like this now: {described}. Give its whole timing, as in: every weekday at 9:15")
-        return described.replace(had_times[0], f" at {times[1]}", 1)
-    with suppress(Refusal):
-        if len(had_times) == 1 and days.has_no_time(read_timing(Options(when=words), zone, now())):
-            read_timing(Options(when=words + had_times[0]), zone, now())
-            return words + had_times[0]
-    return words

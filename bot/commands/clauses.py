@@ -50,8 +50,8 @@ def _alerting(clause: re.Match[str]) -> Said:
 
 _CLAUSES = [
     _rule(
-        rf"(?:^|{_JOINT}|\s)(?:please\s|always\s)?(?:ask|check\swith\sme)(?:\sme)?\s(?:first\s)?before\s(?:you\s)?"
-        r"(?:(?:chang|do|send|writ|delet)\w*\sanything|(?:mak\w+\s)?(?:any\s)?changes)\)?[,.:]?",
+        rf"(?:(^)|{_JOINT}|\s)(?:please\s|always\s)?(?:ask|check\swith\sme)(?:\sme)?\s(?:first\s)?before\s(?:you\s)?"
+        r"(?:(?:chang|do|send|writ|delet)\w*\sanything|(?:mak\w+\s)?(?:any\s)?changes)\)?(?(1)[,.:]?|(?:\.$)?)",
         lambda _: {"writes": "ask"},
     ),
     _rule(

@@ -56,6 +56,12 @@ def month_in(words: str, zone: ZoneInfo) -> date:
     raise Unfit(f"I can't tell which month “{words[:80]}” is. Say next month, March or 2027-03.")
 
 
+def coming_day(words: str, zone: ZoneInfo) -> date:
+    if words.lower() in ("today", "tonight"):
+        return today(zone)
+    return end_in(f"until {words}", zone).astimezone(zone).date()
+
+
 def end_in(words: str, zone: ZoneInfo) -> datetime:
     """From “until Monday” or “for 2 weeks”. A day with no time means its start."""
     if re.fullmatch(r"(?i)(?:for\s)?(?:the rest of )?today", words):

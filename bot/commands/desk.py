@@ -1,7 +1,6 @@
 """Where everything that people type or press arrives. It is authorised here, each time."""
 
 import logging
-import re
 from collections.abc import Awaitable, Mapping
 from contextlib import suppress
 from dataclasses import replace
@@ -14,14 +13,15 @@ from bot.chat import Answer, Origin, Reply, Spoken, Typed
 from bot.commands import conversation, drafting, editor, hearing, home, invitations
 from bot.commands.asker import Asker, NoSuchSchedule, Unfit
 from bot.commands.rates import Rate
-from bot.commands.verbs import BUTTONS, SYNONYMS, VERBS
+from bot.commands.verbs import BUTTONS
+from bot.commands.wording import as_verb
 from scheduler import access
 from scheduler.delivery import faults
-from scheduler.errors import Conflict, NotAllowed, Refusal
+from scheduler.errors import Refusal
 from scheduler.installation import Installation
 from scheduler.moments import now
 from scheduler.review import review
-from scheduler.timing import Ambiguous, NotUnderstood, TimingError, find_zone, parse_request
+from scheduler.timing import NotUnderstood
 from storage import events, people
 from storage.database import cause_of
 
@@ -143,52 +143,6 @@ class FrontDesk:
             raise Refusal(f"That schedule is not yours, or was removed. To see yours: {asker.how_to('list')}") from None
 
 
-async def as_verb(asker: Asker, text: str) -> Answer | None:
-    """None if the text begins with no verb. Raises `Unfit` if it only seems to."""
-    word, rest = (*(text or "help").split(maxsplit=1), "")[:2]
-    word = SYNONYMS.get(word.lower(), word.lower())
-    if word == "hand" and rest:
-        word, rest = "handover", rest.removeprefix("over ")
-    if (verb := VERBS.get(word)) is None:
-        return (
-            await VERBS["zone"].answer(asker, text) if await drafting.awaiting_zone(asker) and _is_zone(text) else None
-        )
-    if rest and not verb.takes:
-        raise Unfit(f"`{word}` takes nothing after it. To schedule something, say when too.")
-    if not rest and verb.takes[:1].isalpha():
-        raise Refusal(
-            f"That needs more: {asker.how_to(f'{word} {verb.takes}')}. To see your schedules: {asker.how_to('list')}"
-        )
-    try:
-        return await verb.answer(asker, rest)
-    except Unfit as unfit:
-        if refusal := await _as_command_after_all(asker, word, text, unfit):
-            raise refusal from None
-        raise
-    except (Conflict, NotAllowed) as refusal:
-        # It may name a schedule, or say how one stands.
-        if asker.address in (None, *asker.actor.accounts):
-            raise
-        return Reply(text_card(str(refusal)), private=True)
-
-
-async def _as_command_after_all(asker: Asker, word: str, text: str, unfit: Unfit) -> Refusal | None:
-    """“skip digest tomorrow” has a timing, but no agent could do what is left of it."""
-    try:
-        # With another verb in its place, since "skip" is a word of timings too.
-        task = parse_request(re.sub(r"^\S+", "do", text), now=now(), zone=asker.zone_or_utc).task
-    except Ambiguous as question:
-        readings = (reading.text for reading in question.readings[:1] if reading.text.split()[1:] != text.split()[1:])
-        return next(iter([await _as_command_after_all(asker, word, each, unfit) for each in readings]), None)
-    except TimingError:
-        return None
-    rest = " ".join(each for each in task.split()[1:] if each not in asker.mentions).strip(" ,")
-    if VERBS[word].topic == "changing" and rest and await asker.names_one(rest):
-        ways = ", ".join(f"{each} {VERBS[each].takes}" for each in ("skip", "pause", "edit"))
-        return Refusal(f"I can {word} that only now, and not for another time. One of these may do it: {ways}")
-    return Refusal(str(unfit)) if not rest else None
-
-
 def _afresh(answer: T) -> T:
     """What was typed has no card to replace."""
     return replace(answer, replaces=False) if isinstance(answer, Reply) else answer
@@ -205,9 +159,3 @@ async def _answered(answer: Awaitable[T]) -> T | Reply:
     except Exception:
         log.exception("A command met an unexpected fault.")
         return Reply(text_card("I met an unexpected fault. Try again, or ask the operator to look in duly's log."))
-
-
-def _is_zone(text: str) -> bool:
-    with suppress(TimingError):
-        return bool(find_zone(text))
-    return False

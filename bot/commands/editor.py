@@ -7,7 +7,7 @@ from zoneinfo import ZoneInfo
 
 from bot.cards import Button, text_card
 from bot.chat import Answer, Field, Form, Prompt, Reply
-from bot.commands import changes, drafting, fields, recurrence_controls, views
+from bot.commands import changes, drafting, fields, recurrence_controls, retiming, views
 from bot.commands.asker import Asker
 from bot.commands.compose import read_timing, zone_for
 from bot.commands.options import JOB_OPTIONS, Options, options_of
@@ -76,7 +76,7 @@ async def _one_field(asker: Asker, subject: str, text: str | None) -> Answer:
     if key == "when":
         entered = {
             "repeat": "words",
-            "when": changes.completed(entered[key], field.value, ZoneInfo(draft.wish.shown["tz"])),
+            "when": retiming.completed(entered[key], field.value, ZoneInfo(draft.wish.shown["tz"])),
         }
     return await _apply(replace(draft, asker=replace(draft.asker, mentions=asker.mentions)), entered)
 

@@ -2,6 +2,7 @@
 
 import re
 from contextlib import suppress
+from datetime import timedelta
 
 from bot.chat import Reply, Spoken
 from bot.commands import conversation, drafting
@@ -10,24 +11,29 @@ from bot.commands.compose import read_timing
 from bot.commands.options import Options
 from bot.commands.task import MEANS_A_TIMING, read_task
 from bot.commands.wishes import Wish
+from bot.commands.wording import without_closing
 from scheduler.errors import Refusal
 from scheduler.moments import now
 from scheduler.plan import Plan
 from scheduler.platform import chat_of, under
 from scheduler.timing import Ambiguous, NotUnderstood, Request
+from storage import drafts
 
 _THIS = re.compile(
     r"(?i)(?:(?:please|can you|could you)\s)?(?:do|run|repeat|send|give)\s(?:me\s)?(?:this|that|it)"
-    r"(?:\s(?:again|for me|to me))*(?:,?\splease)?[.!?]?"
+    r"(?:\s(?:again|for me|to me|too|as well))*(?:,?\splease)?[.!?]?"
 )
 _QUESTION = re.compile(r"(?is)(?:what|why|who|when|where|which|how|was|were|did|is|are|has|have)\b.*")
 _NEEDS_NO_ANSWER = re.compile(
     r"(?i)(?:thanks|thank you|thx|ty|nice|great|cool|lol|perfect|got it|that helps|a lot|:[\w+-]+:|\+1|[\W_])*"
 )
 _ASSENT = re.compile(r"(?i)(?:ok(?:ay)?|yes|no|sure|hi|hello)\W*")
+_CONSENT = re.compile(r"(?i)(?:(?:yes|yep|ok(?:ay)?|confirm(?:ed)?|please|do it)\W*){1,3}")
 _VERB_ON_THIS = re.compile(
-    r"(?i)(?:please\s)?(pause|stop|skip|resume|remove|delete|edit|change)\s(?:this|it)(?:\sschedule)?\b(.*?)[.!]?"
+    r"(?i)(?:(?:can|could)\syou\s)?(?:please\s)?(pause|stop|skip|resume|remove|delete|edit|change|move)(?:\ssending)?"
+    r"\s(?:this|it)(?:\sschedule)?\b(.*)"
 )
+_JUST_NOW = timedelta(minutes=5)
 _LONGEST_PLEASANTRY = 40
 _LONGEST_TRY = 500
 """A longer message whose timing can't be read is more likely something pasted than a request."""
@@ -41,9 +47,9 @@ def needs_no_answer(text: str, mentions_someone: bool) -> bool:
 
 async def verb_on_this(asker: Asker, text: str, thread: str) -> str | None:
     """“Pause this” under a report, as a command."""
-    said = _VERB_ON_THIS.fullmatch(text)
+    said = _VERB_ON_THIS.fullmatch(without_closing(text))
     report = await asker.duly.db.read(conversation.report_at, thread) if said else None
-    is_plain = said and re.match(r"$|\s(?:until|for|to)\s", said[2])
+    is_plain = said and re.match(r"$|\s(?:until|for|to|today|tomorrow|on)\b", said[2])
     return f"{said[1]} {report.schedule.id}{said[2]}" if said and report and is_plain else None
 
 
@@ -52,6 +58,8 @@ async def hear(asker: Asker, text: str, spoken: Spoken, thread: str | None) -> R
     answer_at, wish = under(chat, spoken.answer_under), drafting.wish_for(asker, text)
     in_thread = thread is not None and not spoken.mentions_bot
     thread = thread or (chat if chat == asker.actor.account and not spoken.parent else answer_at)
+    if not in_thread and _CONSENT.fullmatch(text) and await _has_just_previewed(asker):
+        raise Refusal("Nothing is saved yet. To save it, press Confirm under its preview.")
     timing = _timing(asker, wish)
     if isinstance(timing, Request) and _THIS.fullmatch(timing.task):
         return await _schedule_thread(asker, wish, timing, thread)
@@ -64,6 +72,11 @@ async def hear(asker: Asker, text: str, spoken: Spoken, thread: str | None) -> R
 
 def has_timing(asker: Asker, text: str) -> bool:
     return not isinstance(_timing(asker, drafting.wish_for(asker, text)), NotUnderstood)
+
+
+async def _has_just_previewed(asker: Asker) -> bool:
+    draft = await asker.duly.db.read(drafts.latest_open, asker.actor.id, now())
+    return draft is not None and now() - draft.created_at < _JUST_NOW
 
 
 def _timing(asker: Asker, wish: Wish) -> Request | Refusal:

@@ -11,7 +11,7 @@ from scheduler.errors import Refusal
 from scheduler.installation import Installation
 from scheduler.moments import now
 from scheduler.transaction import Transaction
-from storage import codes, documents, people, schedules
+from storage import allowances, codes, documents, people, schedules, spending
 from storage.tables import OPERATOR_ID, Account, Invitation, Person
 
 VALID_FOR = timedelta(days=7)
@@ -73,7 +73,8 @@ def _merge(tx: Transaction, former: Person, person: Person) -> None:
         lifecycle.change_owner(tx, schedule, person.id)
     documents.hand_over_all(tx.db, former.id, person.id)
     people.inherit(tx.db, former.id, person.id)
-    person.admin, person.email = person.admin or former.admin, person.email or former.email
+    allowances.hand_over(tx.db, f"person:{former.id}", f"person:{person.id}")
+    spending.hand_over(tx.db, former.id, person.id)
     people.end_all_access(tx.db, former.id)
 
 

@@ -6,6 +6,7 @@ from typing import Annotated, Any, Self
 
 from pydantic import AfterValidator, ConfigDict, Field, ValidationError, model_validator
 
+from bot.commands.places import channel_names
 from scheduler.errors import Refusal, first_fault
 from scheduler.plan import Job, Plan
 from scheduler.preferences import NOTHING, Preferences, Words, described
@@ -52,6 +53,8 @@ class Options(Preferences):
     owner: str | None = described(None, "Make it for someone else: slack:U123 or telegram:42.")
     mentions: dict[Text, Name] = Field(default_factory=dict, max_length=500)
     """The people and channels that a platform recognised in the text: label to address."""
+    reads: list[Name] | None = None
+    """The channels for a brief that names none. Without this, it reads the one that it is typed in."""
 
     @model_validator(mode="after")
     def _names_one_job(self) -> Self:
@@ -94,6 +97,7 @@ def options_of(name: str, plan: Plan, recurrence: Recurrence) -> dict[str, Any]:
         "to": list(plan.destinations) or ["thread"],
         "mode": plan.mode if plan.job in ("check", "heartbeat") else None,
         "mentions": plan.mentions | plan.channels,
+        "reads": None if channel_names(plan.text) else list(plan.channels),
     }
     chosen = plan.model_dump(include=set(Preferences.model_fields), exclude_defaults=True)
     return {key: value for key, value in entry.items() if value} | chosen

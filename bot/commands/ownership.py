@@ -18,7 +18,6 @@ from scheduler.errors import Refusal
 from scheduler.lifecycle import Blueprint
 from scheduler.moments import counted
 from scheduler.plan import Plan
-from scheduler.review import OWNER_LEFT
 from scheduler.transaction import Transaction
 from storage import people, schedules
 from storage.tables import Person, Schedule
@@ -38,7 +37,13 @@ async def offer(asker: Asker, offered: Sequence[Schedule], to: Person) -> str:
     if not plans:
         raise Refusal("\n".join([f"{to.name} could not take that over, and would be told:", *faults]))
     shown = "\n\n".join(
-        "\n".join([schedule.name, *views.blueprint_lines(Blueprint("", plan, lifecycle.read(schedule)[1])), *notes])
+        "\n".join(
+            [
+                schedule.name + " (paused)" * (schedule.status == "paused"),
+                *views.blueprint_lines(Blueprint("", plan, lifecycle.read(schedule)[1])),
+                *notes,
+            ]
+        )
         for schedule, (plan, notes) in plans.items()
     )
     files = {}
@@ -91,8 +96,8 @@ async def _accept(asker: Asker, draft_id: str) -> Reply:
         for schedule, (plan, _) in plans.items():
             former = people.accounts(tx.db, schedule.owner_id) if not schedule.owner.left_at else ()
             taken = lifecycle.change_owner(tx, schedule, actor.id, plan)
-            if taken.status == "paused" and taken.pause_reason == OWNER_LEFT:
-                lifecycle.resume(tx, taken)
+            if taken.status == "paused" and taken.pause_reason == lifecycle.OWNER_LEFT:
+                lifecycle.end_hold(tx, taken)
             tx.audit(actor.id, "took it over", schedule.id)
             if schedule.owner_id != giver.id:
                 tx.send(
@@ -105,7 +110,8 @@ async def _accept(asker: Asker, draft_id: str) -> Reply:
             )
 
     await duly.transact(take)
-    return Reply(text_card("\n".join([f"You now own {counted(len(plans), 'more schedule')}.", *faults])), replaces=True)
+    news = f"You now own {counted(len(plans), 'more schedule')}." if plans else "Nothing was handed over."
+    return Reply(text_card("\n".join([news, *faults])), replaces=True)
 
 
 @button("decline")

@@ -40,7 +40,7 @@ async def plan_for(asker: Asker, options: Options, task: Task | None, base: Plan
     known = base.channels | options.mentions
     if task:
         if task.job == "agent":
-            read, notes = await places.sources(asker, task.text, known, _typed_in(asker, options, base))
+            read, notes = await places.sources(asker, task.text, known, _typed_in(options, base))
         plan = plan.but(channels={label: place.address for label, place in read.items()})
     if task or options.to is not None:
         wanted = plan.destinations if options.to is None else options.to
@@ -61,12 +61,11 @@ def _check_reaches_whom_it_reminds(asker: Asker, plan: Plan) -> None:
         raise Refusal(f"{whom} would not see that in your direct messages. Type it in a channel that you are both in.")
 
 
-def _typed_in(asker: Asker, options: Options, base: Plan) -> list[str] | None:
+def _typed_in(options: Options, base: Plan) -> list[str] | None:
     """The channel that a brief which names none reads: None for the one that it is being typed in."""
     if base.text:
         return [] if places.channel_names(base.text) else list(base.channels)
-    # An export names it.
-    return None if asker.address else [label for label in options.mentions if label.startswith("#")]
+    return options.reads
 
 
 def _changed(asker: Asker, base: Plan, options: Options, task: Task | None) -> Plan:

@@ -28,7 +28,9 @@ class Verb:
 VERBS: dict[str, Verb] = {}
 BUTTONS: dict[str, Prompting] = {}
 SYNONYMS = {"delete": "remove", "timezone": "zone", "copy": "duplicate", "login": "web", "stop": "pause"}
-SYNONYMS |= dict.fromkeys(("change", "move", "reschedule"), "edit")
+SYNONYMS |= dict.fromkeys(("change", "move", "reschedule"), "edit") | {"unpause": "resume", "hand": "handover"}
+SYNONYMS |= {"hand over": "handover", "turn off": "pause", "turn on": "resume"}
+SYNONYMS |= {f"{lead}my schedules": "list" for lead in ("", "list ", "show ", "show me ")}
 
 
 def verb(word: str, topic: Topic, takes: str, summary: str) -> Callable[[H], H]:

@@ -3,7 +3,6 @@
 import json
 from collections.abc import Sequence
 from typing import Any
-from zoneinfo import ZoneInfo
 
 from bot.cards import Card, text_card
 from bot.commands import look, records, views
@@ -71,11 +70,10 @@ async def audit_records(asker: Asker, id_or_name: str | None, limit: int, before
     entries = await asker.duly.db.read(audit.latest, limit, only, asker.actor.sees_only, before)
 
     def record(entry: AuditEntry, who: str, of: Schedule | None) -> Record:
-        zone = ZoneInfo(of.zone) if of else asker.zone_or_utc
         return {
             "id": entry.id,
-            "at": records.timestamp(entry.at, zone.key),
-            "when": day_and_time(entry.at, zone),
+            "at": records.timestamp(entry.at, asker.zone_or_utc.key),
+            "when": day_and_time(entry.at, asker.zone_or_utc),
             "who": who,
             "action": entry.action,
             "schedule_id": of and of.id,

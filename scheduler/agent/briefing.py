@@ -15,7 +15,8 @@ from storage.tables import Step
 _ON_SCHEDULE = "You do a scheduled job for a team. Nobody is watching, and your report is delivered for you."
 _IN_CONVERSATION = (
     "Someone in a team's chat has written to you. Their message is your brief, and your report is your answer. "
-    "You can't make or change schedules: for that, they can write when and what, or `help`."
+    "You can't make or change schedules, so never say that you have. For that, they can write when and what, or "
+    "`list`, `pause NAME`, `skip NAME`, `edit NAME to 9:15`, `remove NAME` or `help`."
 )
 _CONDUCT = """\
 Do what the brief asks, with your tools, then call `report`.

@@ -14,6 +14,7 @@ from scheduler.runs.outcome import Fault, Outcome, Page, Sighting
 from scheduler.tools import addresses
 from scheduler.tools.builtin import NO_EVIDENCE
 from scheduler.tools.builtin.memory import PUBLISH, page_of
+from scheduler.tools.call import ALREADY_WAITING
 from scheduler.tools.schema import misfit
 from scheduler.tools.toolbox import Toolbox
 from storage.tables import Severity
@@ -139,8 +140,11 @@ class Judge:
             for step in steps
             if step.state == "shown"
         ]
-        blocked = dict.fromkeys(step.name for step in steps if step.state == "blocked")
-        return [*shown, *([f"Blocked, and not done: {', '.join(blocked)}."] if blocked else [])]
+        stopped: dict[str, dict[str, None]] = {}
+        for step in (step for step in steps if step.state == "blocked"):
+            why = "Still waiting for approval" if step.result == ALREADY_WAITING else "Blocked, and not done"
+            stopped.setdefault(why, {})[step.name] = None
+        return [*shown, *(f"{why}: {', '.join(names)}." for why, names in stopped.items())]
 
 
 def _in_short(arguments: str) -> str:

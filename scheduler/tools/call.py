@@ -31,6 +31,9 @@ QUEUED = (
     "Queued for approval, not done. Make any other calls that do not depend on it, and do not repeat it. "
     "Then call `wait_for_approvals`, or `report`: either tells you what happened."
 )
+ALREADY_WAITING = (
+    "Not done: this very call is already waiting for approval. Do not repeat it, and say so in your report."
+)
 _QUESTIONS = questions.ASK_OWNER.name
 _SHOWN = "This is a rehearsal, so the call was noted and not made. Go on as if it had been."
 _TAKEN_BACK = "Blocked: the schedule was changed or paused during this run."
@@ -202,7 +205,7 @@ def _made_before(tx: Transaction, caller: Caller, call: Call) -> str | None:
     same = partial(is_same_call, call)
     run = caller.attempt.run
     if any(same(each.tool, each.arguments) for each in approvals.unsettled_of(tx.db, run.schedule_id)):
-        return "Not done: this very call is already waiting for approval. Do not repeat it, and say so in your report."
+        return ALREADY_WAITING
     ended = {each.state for each in approvals.of_run(tx.db, run.id) if same(each.tool, each.arguments)}
     ended |= {
         "unknown"

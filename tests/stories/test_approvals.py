@@ -257,6 +257,7 @@ async def test_the_same_write_proposed_twelve_times_is_one_card(slack, model, ti
     assert len(slack.messages(ALICE)) == 1
     assert await duly.statuses() == ["waiting"] + ["ok"] * 11
     assert "already waiting for approval" in model.results[-1]
+    assert "Still waiting for approval: tickets_close." in slack.messages(SUPPORT)[-1].text
 
 
 async def test_waiting_runs_hold_no_task(model, tickets, duly):

@@ -160,3 +160,24 @@ async def test_an_admins_pause_all_outlasts_a_timed_pause_and_the_owner_cannot_e
 
     assert (await paused(duly), await duly.history()) == (["one", "two"], [])
     assert "Ada has paused 2 schedules of yours" in slack.messages(ALICE)[-1].text
+
+
+@pytest.mark.parametrize("hold", ["pause all", "people revoke @alice"])
+async def test_a_timed_pause_goes_on_after_a_hold_has_ended(slack, duly, hold):
+    await duly.start(slack)
+    await schedule(slack, "daily at 9 say hello", by=ALICE, where=SUPPORT)
+    await slack.command("pause hello until Friday", by=ALICE)
+
+    await slack.command(hold, by=ADA)
+    if hold == "pause all":
+        await slack.command("pause all", by=ALICE)
+        assert "Only an admin" in (await slack.command("resume hello", by=ALICE)).text
+        await slack.command("resume all", by=ADA)
+    else:
+        await slack.command("transfer @alice to @bob", by=ADA)
+        await duly.settled()
+        await slack.press("Accept", on=slack.messages(BOB)[-1], by=BOB)
+
+    assert (await duly.show("hello"))["pause_reason"] == "Paused until Fri 8 Jan 00:00."
+    await duly.live("2027-01-08T09:00+01:00")
+    assert await duly.statuses() == ["skipped", "ok"]

@@ -211,6 +211,9 @@ async def test_pause_this_pauses_the_reports_schedule_for_whoever_may(chat, mode
     await chat.say("Pause this until Friday.", by=ALICE, reply_to=report)
 
     assert "until Fri 8 Jan" in (await duly.show("Tally"))["pause_reason"]
+    assert (
+        "→ Every day at 10:00" in (await chat.say("Can you move this to 10am, please?", by=ALICE, reply_to=report)).text
+    )
 
 
 async def test_a_write_in_a_private_chat_is_not_an_admins_to_see(slack, model, tickets, duly):

@@ -178,6 +178,35 @@ async def test_linked_accounts_are_one_person_with_all_their_schedules(slack, te
     assert "already used" in (await telegram.press("Yes, link them", on=question, by=ALICE)).text
 
 
+async def test_a_link_keeps_the_budget_the_spending_and_the_stand_ins_of_the_telegram_account(
+    slack, telegram, model, duly
+):
+    await duly.start(slack, telegram)
+    await schedule(telegram, "daily at 9 think", by=ALICE)
+    await telegram.command("list", by=BOB)
+    await telegram.command(f"budget {telegram.account(ALICE)} 0.1k/day", by=ADA)
+    await telegram.command(f"away until Friday, {telegram.account(BOB)}", by=ALICE)
+    await telegram.command(f"away until Friday, {telegram.account(ALICE)}", by=BOB)
+    await duly.run("think")
+
+    await telegram.press("Yes, link them", on=await link(slack, telegram, ALICE), by=ALICE)
+
+    assert (await duly.run("think"))["status"] == "skipped"
+    assert "Bob also gets" in (await slack.command("away", by=ALICE)).text
+    assert "Alice also gets" in (await telegram.command("away", by=BOB)).text
+
+
+async def test_after_unlinking_a_reminder_comes_on_slack(slack, telegram, duly):
+    await duly.start(slack, telegram)
+    await schedule(telegram, "daily at 9 remind me to stretch", by=ALICE)
+    await telegram.press("Yes, link them", on=await link(slack, telegram, ALICE), by=ALICE)
+
+    await slack.command("unlink", by=ALICE)
+    await duly.run("stretch")
+
+    assert slack.messages(ALICE)[-1].text == "stretch"
+
+
 async def test_a_link_lets_someone_in_on_telegram_for_as_long_as_slack_does(slack, telegram, duly):
     slack.users[OSCAR]["is_restricted"] = False
     await duly.start(slack, telegram)

@@ -1,5 +1,7 @@
 """Every field can be changed: in words, in a form, or with buttons."""
 
+import re
+
 import pytest
 
 from tests.harness import card_for, schedule
@@ -17,6 +19,36 @@ from tests.standins.model import calls, reports
         ("every weekday at 8:30", "to every Monday", {"timing": "Every Monday at 08:30 (Europe/Berlin)"}),
         ("tomorrow at 8", "to 9:15", {"timing": "Once on Tue 5 Jan 2027 at 09:15 (Europe/Berlin)"}),
         ("every other Tuesday at 3pm", "to 16:00", {"next_run_at": "2027-01-05T16:00:00.000000+01:00"}),
+        ("every weekday at 8:30", "to 9:15 instead.", {"timing": "Every weekday at 09:15 (Europe/Berlin)"}),
+        ("every weekday at 8:30", "from 8:30 to 9:15", {"timing": "Every weekday at 09:15 (Europe/Berlin)"}),
+        (
+            "every weekday at 8",
+            "to not run on Fridays",
+            {"timing": "Every Monday to Thursday at 08:00 (Europe/Berlin)"},
+        ),
+        ("daily at 8", "but not on weekends", {"timing": "Every weekday at 08:00 (Europe/Berlin)"}),
+        ("daily at 8", "starting Friday, every 2 days at 7", {"next_run_at": "2027-01-08T07:00:00.000000+01:00"}),
+        ("daily at 8", "to skip weekends", {"timing": "Every weekday at 08:00 (Europe/Berlin)"}),
+        ("daily at 8", "starting next Monday", {"next_run_at": "2027-01-11T08:00:00.000000+01:00"}),
+        (
+            "daily at 8 until 1 March",
+            "until 31 Jan",
+            {"timing": "Every day at 08:00, until Sun 31 Jan 2027 (Europe/Berlin)"},
+        ),
+        ("daily at 8", "to Tokyo time", {"timing": "Every day at 08:00 (Asia/Tokyo)"}),
+        (
+            "daily at 8",
+            "to 9:15 and post it to #leads",
+            {"timing": "Every day at 09:15 (Europe/Berlin)", "destinations": ["slack:C0LEADS"]},
+        ),
+        ("daily at 8", "to go to #leads.", {"destinations": ["slack:C0LEADS"]}),
+        ("daily at 8", "to #leads too", {"destinations": ["slack:C0SUPPORT", "slack:C0LEADS"]}),
+        ("daily at 8", "remove #support", {"destinations": ["thread"]}),
+        ("daily at 8", "mode alert.", {"mode": "alert"}),
+        ("daily at 8 ask before changing anything, then", "to read only", {"writes": "read"}),
+        ("daily at 8", "and mention blockers", {"text": "summarize the news, and mention blockers"}),
+        ("daily at 8", "to start the weekly backup", {"text": "start the weekly backup"}),
+        ("daily at 8", "to skip the closed tickets!", {"text": "skip the closed tickets!"}),
         ("daily at 8", "to run at 10", {"timing": "Every day at 10:00 (Europe/Berlin)"}),
         ("daily at 8", "to once on Friday", {"timing": "Once on Fri 8 Jan 2027 at 08:00 (Europe/Berlin)"}),
         ("daily at 8", "to post in #leads", {"destinations": ["slack:C0LEADS"]}),
@@ -52,6 +84,24 @@ async def test_an_edit_in_words_changes_what_it_says_and_nothing_else(slack, mod
     assert {key: now[key] for key in expected} == expected
     untouched = {"name", "text", "mode", "writes", "destinations", "job"} - expected.keys()
     assert {key: now[key] for key in untouched} == {key: was[key] for key in untouched}
+
+
+async def test_the_cli_keeps_the_days_of_a_new_time_and_makes_no_one_off_unasked(cli):
+    await cli("add", "every weekday at 8:30 say hello")
+
+    assert "only once" in (await cli("edit", "hello", "--when", "Friday")).err
+    assert (await cli.json("edit", "hello", "--when", "9:15"))["timing"].startswith("Every weekday at 09:15")
+    assert (await cli.json("edit", "hello", "--when", "2099-03-01 10:00"))["timing"].startswith("Once on Sun 1 Mar")
+
+
+@pytest.mark.parametrize(("made_in", "copied_in"), [(SUPPORT, None), (SUPPORT, LEADS), (None, LEADS)])
+async def test_a_copy_reads_what_the_original_reads(slack, model, duly, made_in, copied_in):
+    await duly.start(slack)
+    await schedule(slack, "daily at 8 summarize this channel, call it digest", by=ALICE, where=made_in)
+
+    copy = await schedule(slack, "duplicate digest", by=ALICE, where=copied_in)
+
+    assert re.findall(r"reads (#\w+)", copy.text) == (["#support"] if made_in else [])
 
 
 async def test_a_time_alone_is_not_guessed_into_an_interval(slack, duly):
@@ -290,5 +340,5 @@ async def test_a_verb_for_a_later_time_does_not_become_a_brief_that_could_not_wo
     await schedule(slack, "daily at 9 say hello", by=ALICE)
 
     for answer in (await slack.command(words, by=ALICE), await slack.say(words, by=ALICE)):
-        assert "only now" in answer.text
+        assert "pause NAME until DAY" in answer.text
         assert answer.buttons == []

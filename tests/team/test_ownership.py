@@ -179,7 +179,7 @@ async def test_a_stand_in_sees_how_runs_ended_but_no_result_and_changes_nothing(
     key = (await duly.run("look"))["schedule_id"]
     await slack.command("away until Friday, @bob", by=ALICE)
 
-    history = (await slack.command(f"history {key}", by=BOB)).text
+    history = (await slack.command("history look", by=BOB)).text
 
     assert ("ok · run 1" in history, "Alice alone" in history) == (True, False)
     for words in (f"show {key}", f"rename {key} to mine", f"pause {key}", f"trace {key}"):

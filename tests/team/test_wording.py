@@ -27,6 +27,27 @@ from tests.standins.cast import ADA, ALICE, BOB, SUPPORT
         ("away tomorrow, @bob", "Say until when"),
         ("stop digest tomorrow", "only now"),
         ("in an hour remind @bob to call", "would not see that"),
+        ("List.", "digest"),
+        ("help?", "Say when, and what"),
+        ("show me my schedules", "digest"),
+        ("Can you please pause digest?", "Paused: digest"),
+        ("turn off digest", "Paused: digest"),
+        ("pause all.", "Paused 1 schedule"),
+        ("share digest with @bob.", "Bob may now view"),
+        ("hand over digest to @bob, please", "I've sent Bob a card"),
+        ("away until Friday, @bob.", "Bob also gets"),
+        ("Trigger digest Off.", "no trigger any more"),
+        ("zone Tokyo.", "Asia/Tokyo"),
+        ("calendar March.", "March 2027"),
+        ("export history.", "Here is history.csv"),
+        ("skip the next digest", "Skipped its next run"),
+        ("skip digest today", "Skipped its next run"),
+        ("skip digest on Friday", "only its next run, which is on Mon 4 Jan 09:00"),
+        ("edit digest whatever you think best", "begin with “to”"),
+        ("edit digest remove #leads", "does not deliver to #leads"),
+        ("edit digest except on holidays", "Whose holidays?"),
+        ("daily at 9 list PRs, ask before changing anything, call it triage", "triage\nEvery day"),
+        ("daily at 9 list PRs. Ask before changing anything. Call it triage.", "Agent: list PRs\n"),
         ("list stale PRs every Monday", "Agent: list stale PRs"),
         ("move the old files every night", "Agent: move the old files"),
     ],
@@ -36,6 +57,22 @@ async def test_the_answer(slack, model, duly, words, answer):
     await schedule(slack, "daily at 9 list PRs, call it digest", by=ALICE, where=SUPPORT)
 
     assert answer in (await slack.command(words, by=ALICE)).text
+
+
+async def test_a_name_may_end_as_a_sentence_does(slack, duly):
+    await duly.start(slack)
+    for text in ("lunch", "lunch!"):
+        await schedule(slack, f"daily at 9 say {text}", by=ALICE)
+
+    assert "Paused: lunch!" in (await slack.command("pause lunch!", by=ALICE)).text
+
+
+async def test_yes_after_a_preview_is_not_left_to_a_model(chat, model, duly):
+    await duly.start(chat)
+    await chat.say("daily at 9 say hello", by=ALICE)
+
+    assert "press Confirm" in (await chat.say("Yes please!", by=ALICE)).text
+    assert model.requests == []
 
 
 async def test_a_name_with_a_space_is_one_mention(slack, model, duly):

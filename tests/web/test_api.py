@@ -45,6 +45,9 @@ async def test_a_schedules_whole_life(api, duly):
     edited = (await api("PATCH", path, {"text": "to 9:15", "name": "peek", "late_limit": None})).body
     assert (edited["timing"], edited["name"]) == ("Every day at 09:15 (Europe/Berlin)", "peek")
     assert edited["options"]["late_limit"] is None
+    assert (await api("PATCH", path, {"when": "10:00"})).body["timing"] == edited["timing"].replace("09:15", "10:00")
+    assert (await api("PATCH", path, {"to": "dm"})).body["destinations"] != ["thread"]
+    assert (await api("PATCH", path, {"to": None})).body["destinations"] == ["thread"]
     assert (
         "until Wed 6 Jan"
         in (await api("POST", f"{path}/pause", {"until": "2027-01-06T00:00:00Z"})).body["pause_reason"]
@@ -99,7 +102,7 @@ async def test_lists_are_paged_and_the_export_has_it_all(api, slack, duly):
     for path, key in (
         ("/schedules?", "name"),
         ("/runs?", "text"),
-        ("/runs?status=ok&since=2027-01-01T00:00:00Z&", "text"),
+        ("/runs?status=ok&status=failed&since=2027-01-01T00:00:00Z&", "text"),
     ):
         seen, cursor = [], ""
         while cursor is not None:

@@ -50,7 +50,10 @@ async def _people(asker: Asker, words: str) -> Reply:
             private=True,
         )
     await asker.duly.transact(_set_access, asker, person, revoked=action == "revoke")
-    news = {"revoke": "can no longer use duly, and their schedules are paused", "admit": "is no longer barred"}[action]
+    news = {
+        "revoke": "can no longer use duly, and their schedules are paused",
+        "admit": "is no longer barred, and can resume their schedules one by one",
+    }[action]
     return Reply(text_card(f"{person.name} {news}."), private=True)
 
 

@@ -11,8 +11,8 @@ from bot.commands.options import LONGEST_NAME, Options, options_of
 from bot.commands.table import button, verb
 from bot.commands.wishes import Wish
 from scheduler import lifecycle
-from scheduler.errors import Refusal
-from scheduler.moments import counted
+from scheduler.errors import Conflict, Refusal
+from scheduler.moments import counted, day_and_time
 from storage import audit, schedules
 from storage.tables import Schedule
 
@@ -76,10 +76,19 @@ async def _resume(asker: Asker, words: str) -> Reply:
     )
 
 
-@verb("skip", "changing", "NAME", "pass over its next run")
+@verb("skip", "changing", "NAME [DAY]", "pass over its next run")
 @button("skip")
-async def _skip(asker: Asker, name: str) -> Reply:
-    return _changed(await act.skip(asker, await asker.find(name, "edit")), "Skipped its next run")
+async def _skip(asker: Asker, words: str) -> Reply:
+    schedule, day = await asker.find_first(words, "edit")
+    if day and (next_run := views.next_run_at(schedule)):
+        zone, following = asker.zone_or_utc, lifecycle.read(schedule)[1].after(next_run)
+        meant = days.coming_day(day, zone)
+        if next_run.astimezone(zone).date() != meant or (following and following.astimezone(zone).date() == meant):
+            raise Conflict(
+                f"I can skip only its next run, which is on {day_and_time(next_run, zone)}. "
+                f"For more, type: {asker.how_to('pause NAME until DAY')}"
+            )
+    return _changed(await act.skip(asker, schedule), "Skipped its next run")
 
 
 @verb("cancel", "changing", "NAME", "stop the run that is under way")
@@ -98,6 +107,7 @@ async def _duplicate(asker: Asker, name: str) -> Reply:
     options = options_of(f"{schedule.name[: LONGEST_NAME - 10]} copy", *lifecycle.read(schedule))
     theirs = {account.address for account in schedule.owner.accounts}
     options["to"] = ["dm" if address in theirs else address for address in options["to"]]
+    options.setdefault("reads", [])
     options["name"] = await asker.duly.note(lifecycle.free_name, asker.actor.id, options["name"])
     return await drafting.preview(asker, Wish(options=Options.of(options), address=asker.address))
 

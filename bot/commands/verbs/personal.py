@@ -121,12 +121,19 @@ async def _link(asker: Asker, _: str) -> Reply:
 
 @verb("unlink", "you", "", "undo that; your schedules stay with Slack")
 async def _unlink(asker: Asker, _: str) -> Reply:
-    if not await asker.duly.db.write(people.unlink, asker.actor.id):
-        raise Refusal("You have no linked account. To link one, type `link` on Slack.")
+    await asker.duly.transact(_drop_linked, asker.actor.id)
     await tokens.revoke(asker, None)
     await review.review(asker.duly, asker.actor.id)
     news = "Your Telegram account is no longer linked, and your tokens and sign-ins have ended."
     return Reply(text_card(f"{news} Your schedules stay with Slack. To see what was done with them: audit"))
+
+
+def _drop_linked(tx: Transaction, person_id: int) -> None:
+    """What went to its direct messages goes to those on Slack."""
+    if not (linked := people.unlink(tx.db, person_id)):
+        raise Refusal("You have no linked account. To link one, type `link` on Slack.")
+    theirs = schedules.owned(tx.db, person_id, (*schedules.LISTED, "removed"))
+    faults.redirect(tx, theirs, linked[0], people.accounts(tx.db, person_id)[0])
 
 
 @verb("here", "you", "[NAME|off]", "on Telegram: name this chat, for telegram:NAME")

@@ -13,7 +13,7 @@ from scheduler.preferences import NOTHING, Preferences
 
 _NUMBERS = ("deadline", "late_limit", "remind", "escalate_after", "max_latency")
 _WHOLE_NUMBERS = ("expect_status", "cert_days", "failures", "replan_every")
-_NOT_OFFERED = ("task", "mentions", "owner", "command", "gate_command")
+_NOT_OFFERED = ("task", "mentions", "reads", "owner", "command", "gate_command")
 _DEEPEST = 30
 
 
@@ -58,7 +58,7 @@ class _Options(Body):
 
 
 def _default(name: str) -> object:
-    default = Options.model_fields[name].default
+    default = "history" if name == "to" else Options.model_fields[name].default
     return NOTHING if default is None and name in Preferences.model_fields else default
 
 

@@ -6,7 +6,7 @@ from typing import Annotated, Literal
 from fastapi import APIRouter, Depends, Query
 from fastapi.responses import StreamingResponse
 
-from bot.commands import exporting, health, look, records, trace, usage
+from bot.commands import exporting, filters, health, look, records, trace, usage
 from bot.commands.asker import as_id
 from bot.commands.records import Record
 from bot.web.api import shapes
@@ -20,13 +20,13 @@ router = APIRouter(tags=["runs"])
 
 async def _filter(
     asker: Caller,
-    status: Annotated[list[RunStatus], Query(default_factory=list)],
+    status: Annotated[list[RunStatus | Literal["failed"]], Query(default_factory=list)],
     schedule: Annotated[str, Query(pattern=r"^[^\x00]{0,200}$", description="Its id or name.")] = "",
     since: Annotated[Moment | None, Query(description="Due at or after.")] = None,
     until: Annotated[Moment | None, Query(description="Due before.")] = None,
 ) -> Filter:
     only = (await asker.find(schedule, "view", even_removed=True)).id if schedule else None
-    return Filter(only, statuses=status, since=since, until=until)
+    return Filter(only, statuses=[each for word in status for each in filters.STATUSES[word]], since=since, until=until)
 
 
 Wanted = Annotated[Filter, Depends(_filter)]

@@ -58,9 +58,8 @@ async def read(asker: Caller, name: Name) -> Record:
 )
 async def edit(asker: Caller, name: Name, body: Changes) -> Record | JSONResponse:
     """Change only what is given. `text` takes words, as `edit` does in chat."""
-    schedule, options = await asker.find(name, "edit"), body.options()
-    if options.text and not options.when:
-        options = changes.with_words(asker, options, *lifecycle.read(schedule))
+    schedule = await asker.find(name, "edit")
+    options = changes.given(asker, body.options(), *lifecycle.read(schedule))
     try:
         changed, notes = await act.edit(asker, schedule, options)
     except NeedsOwner:
