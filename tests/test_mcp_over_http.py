@@ -4,6 +4,7 @@ import asyncio
 import socket
 import subprocess
 import time
+from contextlib import contextmanager
 
 import pytest
 from aiohttp import ClientSession, web
@@ -17,15 +18,23 @@ from tests.standins.loopback import eventually, serving
 from tests.standins.tickets import Tickets
 
 
+@contextmanager
+def tickets_over(transport, path, folder):
+    tickets, port = Tickets(folder / "tickets"), closed_port()
+    tickets.url = f"http://127.0.0.1:{port}{path}"
+    with subprocess.Popen([tickets.entry["command"], *tickets.entry["args"], transport, str(port)]) as server:
+        try:
+            while server.poll() is None and not is_open(port):
+                time.sleep(0.05)
+            yield tickets
+        finally:
+            server.kill()
+
+
 @pytest.fixture(scope="module")
 def tracker(tmp_path_factory):
-    tickets, port = Tickets(tmp_path_factory.mktemp("mcp") / "tickets"), closed_port()
-    tickets.url = f"http://127.0.0.1:{port}/mcp"
-    with subprocess.Popen([tickets.entry["command"], *tickets.entry["args"], str(port)]) as server:
-        while server.poll() is None and not is_open(port):
-            time.sleep(0.05)
+    with tickets_over("streamable-http", "/mcp", tmp_path_factory.mktemp("mcp")) as tickets:
         yield tickets
-        server.kill()
 
 
 def is_open(port):
@@ -158,3 +167,13 @@ async def test_an_empty_cursor_is_followed_once(gateway, tools):
 
     assert sum(b'"cursor":""' in body for body in gateway.bodies) == 1
     assert [tool.own_name for tool in listed] == list(tools)
+
+
+async def test_a_server_on_the_older_sse_transport_lists_and_executes(tmp_path):
+    with tickets_over("sse", "/sse", tmp_path) as tracker:
+        connection = Connection("tickets", Server(url=tracker.url, type="sse"))
+        tools = {tool.own_name: tool for tool in await connection.tools()}
+        await tools["close"].execute({"number": 7})
+        await connection.close()
+
+    assert (tools["close"].effect, tracker.closed) == ("write", [7])

@@ -87,6 +87,6 @@ async def mystery() -> str:
 
 
 if len(sys.argv) > 2:
-    server.run("streamable-http", host="127.0.0.1", port=int(sys.argv[2]))
+    server.run(sys.argv[2], host="127.0.0.1", port=int(sys.argv[3]))
 else:
     server.run()
