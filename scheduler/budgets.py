@@ -6,6 +6,8 @@ from datetime import UTC, date, datetime, timedelta
 from math import inf
 from typing import Any
 
+from sqlalchemy.orm import Session
+
 from scheduler.config import Budget, Budgets
 from scheduler.delivery.notices import Spending
 from scheduler.installation import Installation
@@ -105,6 +107,19 @@ class Purse:
 
 def of_person(budgets: Budgets, accounts: Sequence[str]) -> Budget:
     return next((budgets.people[account] for account in accounts if account in budgets.people), budgets.person)
+
+
+def join(db: Session, budgets: Budgets, former: tables.Person, person: tables.Person) -> None:
+    """Two people turn out to be one, who has spent what both have, under the lower of each two caps."""
+    one, other = (_caps_of(db, budgets, each) for each in (former, person))
+    if lower := {kind: min(one[kind], other[kind]) for kind in one if one[kind] != other[kind]}:
+        allowances.set_for(db, f"person:{person.id}", lower)
+    spending.hand_over(db, former.id, person.id)
+
+
+def _caps_of(db: Session, budgets: Budgets, person: tables.Person) -> dict[str, float]:
+    usual = of_person(budgets, [account.address for account in person.accounts])
+    return usual.model_dump() | {kind: most for (_, kind), most in allowances.of(db, [f"person:{person.id}"]).items()}
 
 
 def periods(local: datetime) -> tuple[str, str]:

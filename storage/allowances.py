@@ -1,7 +1,6 @@
 """The budgets that admins have set in chat."""
 
 from collections.abc import Collection, Mapping
-from operator import itemgetter
 
 from sqlalchemy import delete, select
 from sqlalchemy.orm import Session
@@ -19,10 +18,3 @@ def set_for(db: Session, scope: str, caps: Mapping[str, float]) -> None:
     """With no caps, those of `config.toml` apply again."""
     db.execute(delete(Allowance).where(Allowance.scope == scope, *([Allowance.kind.in_(caps)] if caps else [])))
     db.add_all(Allowance(scope=scope, kind=kind, most=most) for kind, most in caps.items())
-
-
-def hand_over(db: Session, former: str, scope: str) -> None:
-    """Of two caps of a kind, the lower stays."""
-    caps = of(db, [former, scope])
-    if lowest := {kind: most for (_, kind), most in sorted(caps.items(), key=itemgetter(1), reverse=True)}:
-        set_for(db, scope, lowest)

@@ -10,6 +10,7 @@ from zoneinfo import ZoneInfo
 from sqlalchemy.orm import Session
 
 from bot.chat import Attachment
+from bot.commands.closings import without_closing
 from scheduler import access, lifecycle
 from scheduler.access import Actor
 from scheduler.errors import NotAllowed, Refusal, Unknown
@@ -138,7 +139,7 @@ class Asker:
     def _within_reach(self, db: Session, wanted: str, to: Use, even_removed: bool) -> list[tuple[Schedule, Right]]:
         away = people.covered_by(db, self.actor.id, now()) if to in _IN_FAILURE_NOTICES else ()
         viewers = [self.actor.id, *(each.id for each in away), *([None] if self.actor.admin or to == "run" else [])]
-        names = dict.fromkeys([wanted, _AROUND_A_NAME.sub("", wanted[:_LONGEST_NAMING])])
+        names = dict.fromkeys([wanted, _AROUND_A_NAME.sub("", without_closing(wanted[:_LONGEST_NAMING]))])
         found = next(filter(None, (schedules.matching(db, name, viewer) for viewer in viewers for name in names)), ())
         there = (each for each in found if even_removed or each.status != "removed")
         return [(each, right) for each in there if (right := self._right_to(db, each, to))]

@@ -1,10 +1,11 @@
 """Pause or resume many schedules at once."""
 
 from collections import Counter
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from contextlib import suppress
 from functools import cache
 
+from sqlalchemy import ColumnElement, false, or_, true
 from sqlalchemy.orm import Session
 
 from bot.commands.asker import Asker
@@ -18,49 +19,56 @@ from storage import history, people, schedules
 from storage.tables import Schedule, ScheduleStatus
 
 _BATCH = 2000
-_ENDS_BY_ITSELF = (
-    Schedule.resume_at.is_not(None),
-    *(~Schedule.pause_reason.startswith(hold) for hold in lifecycle.HOLDS),
-)
+_IS_HELD = or_(*map(Schedule.pause_reason.startswith, lifecycle.HOLDS))
+_WITH_OTHERS = Schedule.pause_reason.startswith(lifecycle.WITH_OTHERS)
+_BY_ADMIN = Schedule.pause_reason.startswith(lifecycle.BY_ADMIN_FOR_ALL)
+
+Which = Mapping[ScheduleStatus, ColumnElement[bool]]
 
 
 async def pause(asker: Asker, owner_id: int | None, *, agent: str | None = None, model: str | None = None) -> int:
     actor = asker.actor
     is_for_others = actor.admin and owner_id != actor.id
     reason = f"{lifecycle.BY_ADMIN_FOR_ALL if is_for_others else f'{lifecycle.WITH_OTHERS} by'} {actor.name}."
+    # A pause that would end by its date, or by its owner's `resume all`, must not end meanwhile.
+    could_end = Schedule.resume_at.is_not(None) & ~_IS_HELD
+    could_end |= _WITH_OTHERS & ~_BY_ADMIN if is_for_others else false()
 
     def pause_these(tx: Transaction, ids: Sequence[str]) -> int:
         busy = schedules.with_ids(tx.db, {run.schedule_id for run in history.unfinished(tx.db, ids)}, "active")
         for schedule in busy:
             lifecycle.take_back(tx, schedule, "The schedule was paused.")
             lifecycle.pause(tx, schedule, reason)
-        # A pause that would end by itself must not end meanwhile.
-        timed = schedules.revise_all(tx.db, ids, "paused", *_ENDS_BY_ITSELF, pause_reason=reason)
-        return len(busy) + timed + schedules.revise_all(tx.db, ids, "active", status="paused", pause_reason=reason)
+        held = schedules.revise_all(tx.db, ids, "paused", could_end, pause_reason=reason)
+        return len(busy) + held + schedules.revise_all(tx.db, ids, "active", status="paused", pause_reason=reason)
 
-    return await _for_all(asker, "active", pause_these, _BATCH, owner_id, agent, model)
+    which: Which = {"active": true(), "paused": could_end}
+    return await _for_all(asker, "paused", which, pause_these, _BATCH, owner_id, agent, model)
 
 
 async def resume(asker: Asker, owner_id: int | None, *, agent: str | None = None, model: str | None = None) -> int:
     """Only those that `pause` paused: each of the others has a reason of its own."""
 
     def resume_these(tx: Transaction, ids: Sequence[str]) -> int:
-        values = {"status": "active", "pause_reason": None}
-        number = schedules.revise_all(
-            tx.db, ids, "paused", Schedule.next_run_at > tx.now, Schedule.resume_at.is_(None), **values
-        )
+        has_no_date = Schedule.resume_at.is_(None)
+        schedules.revise_all(tx.db, ids, "removed", has_no_date, pause_reason=None)
+        missed_none = has_no_date & (Schedule.next_run_at > tx.now)
+        number = schedules.revise_all(tx.db, ids, "paused", missed_none, status="active", pause_reason=None)
         for schedule in schedules.with_ids(tx.db, ids, "paused"):
             # One that can't be read stays paused.
             with suppress(Refusal):
                 number += lifecycle.end_hold(tx, schedule).status != "paused"
         return number
 
-    return await _for_all(asker, "paused", resume_these, _BATCH // 10, owner_id, agent, model)
+    theirs_to_end = _WITH_OTHERS if asker.actor.admin else _WITH_OTHERS & ~_BY_ADMIN
+    which: Which = {"paused": theirs_to_end, "removed": theirs_to_end}
+    return await _for_all(asker, "resumed", which, resume_these, _BATCH // 10, owner_id, agent, model)
 
 
 async def _for_all(
     asker: Asker,
-    status: ScheduleStatus,
+    done: str,
+    which: Which,
     change: Callable[[Transaction, Sequence[str]], int],
     batch: int,
     owner_id: int | None,
@@ -80,28 +88,18 @@ async def _for_all(
 
     def chosen(db: Session) -> dict[str, int]:
         """Each id, and its owner."""
-        if status == "active":
-            ours = [
-                *schedules.plans(db, "active", owner_id),
-                *schedules.plans(db, "paused", owner_id, *_ENDS_BY_ITSELF),
-            ]
-        else:
-            held = [] if asker.actor.admin else [~Schedule.pause_reason.startswith(lifecycle.BY_ADMIN_FOR_ALL)]
-            ours = [
-                *schedules.plans(db, "paused", owner_id, Schedule.pause_reason.startswith(lifecycle.WITH_OTHERS), *held)
-            ]
+        ours = (each for status, only in which.items() for each in schedules.plans(db, status, owner_id, only))
         return {key: owner for key, stored, owner in ours if not (agent or model) or fits(stored)}
 
     owners = await duly.db.read(chosen)
     ids = list(owners)
     number = sum([await duly.transact(change, ids[start : start + batch]) for start in range(0, len(ids), batch)])
-    which = ", ".join(
+    detail = ", ".join(
         f"{key} {value}" for key, value in {"owner": owner_id, "agent": agent, "model": model}.items() if value
     )
-    done = "paused" if status == "active" else "resumed"
 
     def record(tx: Transaction) -> None:
-        tx.audit(asker.actor.id, f"{done} {number:,} at once", detail=which or None)
+        tx.audit(asker.actor.id, f"{done} {number:,} at once", detail=detail or None)
         for owner, theirs in Counter(owners.values()).items():
             if owner != asker.actor.id:
                 text = f"{asker.actor.name} has {done} {counted(theirs, 'schedule')} of yours, together with others."

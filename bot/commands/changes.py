@@ -8,6 +8,7 @@ from zoneinfo import ZoneInfo
 from bot.commands import retiming
 from bot.commands.asker import Asker, unquoted
 from bot.commands.clauses import split_clauses
+from bot.commands.closings import without_closing
 from bot.commands.compose import read_timing
 from bot.commands.options import JOB_OPTIONS, Options
 from bot.commands.task import MEANS_A_TIMING, read_task
@@ -17,13 +18,18 @@ from scheduler.plan import Plan
 from scheduler.platform import platform_of
 from scheduler.timing import NotUnderstood, Recurrence, TimingError, find_zone
 
-_PLACES = r"(?:(?:#[\w-]+|dm|email|thread|history|terminal|[a-z]+:[\w/-]+)(?:,\s*|\s+and\s+|\s+|$))+"
-_PLACES_ALONE = re.compile(rf"(?i)(?:go\sto\s|channel\s)?({_PLACES})")
-_PLACE_LESS = re.compile(r"(?i)(?:remove|drop)\s(#[\w-]+|dm|email)|(?:don['’]t|do\snot)\s(dm|email)\sme")
+_PLACE = r"(?:#[\w-]+|dm|email|thread|history|terminal|[a-z]+:[\w/-]+)"
+_PLACES = re.compile(
+    rf"(?i)(?:go\sto\s|channel\s)?(?:the\s)?(?P<new>{_PLACE}(?:(?:,\s*|\s+and\s+|\s+){_PLACE})*)(?:\schannel)?"
+    rf"(?:\sinstead\sof\s(?P<old>{_PLACE}))?"
+)
+_PLACE_LESS = re.compile(
+    rf"(?i)(?:remove|drop|stop\sposting\s(?:in|to))\s({_PLACE})|(?:don['’]t|do\snot)\s(dm|email)\sme"
+)
 _LEAD = re.compile(r"(?i)(?:to\s+(?:run\s+(?=at\s|on\s|every\s))?)?(and\s+(?:also\s+)?|also\s+)?")
-_CLOSING = re.compile(r"(?i)(?:,?\s(?:please|instead|(too|as\swell)))*[.!?]*$")
+_INSTEAD_OR_TOO = re.compile(r"(?i),?\s(?:instead|(too|as\swell))$")
 _PHRASES: dict[str, dict[str, Any]] = {
-    r"(?:be\s)?read[\s-]only": {"writes": "read"},
+    r"(?:be\s|make\sit\s)?read[\s-]only": {"writes": "read"},
     r"always\sreport": {"mode": "standard"},
     r"(?:stop\snotifying|don['’]t\snotify)(?:\sme)?": {"notify": False},
 }
@@ -44,17 +50,27 @@ def setting(line: str, plan: Plan) -> tuple[str, str] | None:
     return None
 
 
-def read(asker: Asker, words: str, plan: Plan, recurrence: Recurrence) -> Options:
+def read(asker: Asker, words: str, plan: Plan, recurrence: Recurrence, *, is_previewed: bool = True) -> Options:
     """A setting, a place, a timing, something said to duly, or a task."""
-    lead, closing = _LEAD.match(words), _CLOSING.search(words, max(0, len(words) - 40))
+    lead = _LEAD.match(words)
     assert lead
-    assert closing
-    rest, bare, adds = words[lead.end() :], words[lead.end() : closing.start()], bool(lead[1] or closing[1])
-    values = (None if lead.end() else _as_setting(words, bare, plan)) or _as_change(asker, bare, plan, recurrence)
-    values = values or _as_task(rest, plan, recurrence.zone, adds=bool(lead[1]), is_meant=bool(lead.end()))
+    rest = words[lead.end() :]
+    bare, too, *_ = (*_INSTEAD_OR_TOO.split(without_closing(rest)), None)
+    adds = bool(lead[1] or too)
+    values = (None if lead.end() else _as_setting(words, bare or "", plan)) or _as_change(
+        asker, bare or "", plan, recurrence
+    )
+    if not values:
+        values = _as_task(rest, plan, recurrence.zone, adds=bool(lead[1]), is_meant=bool(lead.end()))
+        if not is_previewed and (lead.end() or "text" not in values):
+            raise Refusal(
+                f"I can't tell what “{words[:80]}” changes. To change its task, give that as prompt or message."
+            )
     if adds and "to" in values:
         values["to"] = [*plan.destinations, *([values["to"]] if isinstance(values["to"], str) else values["to"])]
     if "when" in values:
+        if adds and not retiming.is_limit(values["when"]):
+            raise Refusal("To add a time or a day, give its whole timing, as in: every weekday at 8:30 and 17:00")
         values["when"] = retiming.whole(values["when"], recurrence)
     elif "text" in values:
         retiming.check_still_repeats(values["text"], recurrence)
@@ -66,7 +82,8 @@ def given(asker: Asker, options: Options, plan: Plan, recurrence: Recurrence) ->
     if options.when:
         return options.but(when=retiming.whole(options.when, recurrence))
     if options.text:
-        return Options.of(read(asker, options.text, plan, recurrence).given() | options.given("text"))
+        said = read(asker, options.text, plan, recurrence, is_previewed=False)
+        return Options.of(said.given() | options.given("text"))
     return options
 
 
@@ -75,7 +92,7 @@ def _as_setting(words: str, bare: str, plan: Plan) -> dict[str, Any] | None:
     # "check the logs" is a task, though `check` is also an option.
     if not key or (key == "check" and "://" not in value):
         return None
-    if key not in JOB_OPTIONS.values():
+    if key not in ("name", *JOB_OPTIONS.values()):
         _, value = setting(bare, plan) or (key, value)
     return {key: re.sub(r"\sand\s", " ", value) if key == "to" else value}
 
@@ -86,10 +103,11 @@ def _as_change(asker: Asker, words: str, plan: Plan, recurrence: Recurrence) -> 
         return dict(meaning)
     if _is_timing(words, recurrence):
         return {"when": words}
-    if named := _PLACES_ALONE.fullmatch(words):
-        return {"to": re.sub(r"\sand\s", " ", named[1])}
+    if named := _PLACES.fullmatch(words):
+        kept = _without(named["old"], asker, plan) if named["old"] else []
+        return {"to": [*kept, *re.split(r",\s*|\s+and\s+|\s+", named["new"])]}
     if less := _PLACE_LESS.fullmatch(words):
-        return {"to": _without((less[1] or less[2]).lower(), asker, plan)}
+        return {"to": _without(less[1] or less[2], asker, plan) or ["history"]}
     if zone := re.fullmatch(r"(?i)([\w/ ]{1,40})\stime", words):
         with suppress(TimingError):
             return {"tz": find_zone(zone[1]).key}
@@ -108,12 +126,13 @@ def _is_timing(words: str, recurrence: Recurrence) -> bool:
 
 def _without(place: str, asker: Asker, plan: Plan) -> list[str]:
     def is_it(address: str, label: str) -> bool:
-        return address in asker.actor.accounts if place == "dm" else place in (label.lower(), platform_of(address))
+        names = (label, address, platform_of(address), "dm" if address in asker.actor.accounts else "")
+        return place.lower() in map(str.lower, names)
 
     kept = [address for address, label in plan.destinations.items() if not is_it(address, label)]
     if len(kept) == len(plan.destinations):
         raise Refusal(f"It does not deliver to {place}. To change what it reads, give it a new brief, as in: brief: …")
-    return kept or ["history"]
+    return kept
 
 
 def _as_task(words: str, plan: Plan, zone: ZoneInfo, *, adds: bool, is_meant: bool) -> dict[str, Any]:

@@ -57,7 +57,7 @@ def month_in(words: str, zone: ZoneInfo) -> date:
 
 
 def coming_day(words: str, zone: ZoneInfo) -> date:
-    if words.lower() in ("today", "tonight"):
+    if (words := words.lower().removeprefix("for ")) in ("today", "tonight"):
         return today(zone)
     return end_in(f"until {words}", zone).astimezone(zone).date()
 

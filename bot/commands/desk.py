@@ -133,7 +133,7 @@ class FrontDesk:
         self._count(origin)
         name, _, subject = action.partition(":")
         if name == invitations.LINK:
-            return await self._duly.transact(invitations.link, origin, subject)
+            return await self._duly.transact(invitations.link, self._duly.config, origin, subject)
         asker = await self._asker(origin)
         if name not in BUTTONS:
             raise Refusal(f"That button does nothing any more. To see what I can do: {asker.how_to('help')}")

@@ -7,6 +7,7 @@ from zoneinfo import ZoneInfo
 from bot.cards import Card, text_card
 from bot.commands import look, views
 from bot.commands.asker import Asker
+from scheduler.installation import Installation
 from scheduler.moments import counted, day_and_time, now
 from scheduler.platform import TERMINAL, platform_of
 from scheduler.runs.failures import WATCHDOG_REMEMBERED
@@ -31,12 +32,18 @@ async def problems(asker: Asker) -> list[Problem]:
     found += [Problem(f"More than {MOST_NAMED} schedules have troubles. Mend these, then look again.")] * (
         len(troubled) > MOST_NAMED
     )
+    found += map(Problem, await held_up(duly, owner_id))
+    return sorted(found, key=lambda problem: not problem.is_fault)
+
+
+async def held_up(duly: Installation, owner_id: int | None) -> list[str]:
+    found = []
     for address, number, error in (await duly.db.read(deliveries.held_up, owner_id))[:MOST_NAMED]:
         platform = platform_of(address)
         cause = error if duly.find_platform(platform) else f"{platform.title()} is not set up."
         if cause and address != TERMINAL:
-            found.append(Problem(f"Waiting for {address}: {counted(number, 'message')}. {cause}"))
-    return sorted(found, key=lambda problem: not problem.is_fault)
+            found.append(f"Waiting for {address}: {counted(number, 'message')}. {cause}")
+    return found
 
 
 def _of(schedule: Schedule) -> Iterator[Problem]:

@@ -7,11 +7,11 @@ from datetime import timedelta
 from bot.chat import Reply, Spoken
 from bot.commands import conversation, drafting
 from bot.commands.asker import Asker
+from bot.commands.closings import without_closing
 from bot.commands.compose import read_timing
 from bot.commands.options import Options
 from bot.commands.task import MEANS_A_TIMING, read_task
 from bot.commands.wishes import Wish
-from bot.commands.wording import without_closing
 from scheduler.errors import Refusal
 from scheduler.moments import now
 from scheduler.plan import Plan
@@ -30,9 +30,11 @@ _NEEDS_NO_ANSWER = re.compile(
 _ASSENT = re.compile(r"(?i)(?:ok(?:ay)?|yes|no|sure|hi|hello)\W*")
 _CONSENT = re.compile(r"(?i)(?:(?:yes|yep|ok(?:ay)?|confirm(?:ed)?|please|do it)\W*){1,3}")
 _VERB_ON_THIS = re.compile(
-    r"(?i)(?:(?:can|could)\syou\s)?(?:please\s)?(pause|stop|skip|resume|remove|delete|edit|change|move)(?:\ssending)?"
-    r"\s(?:this|it)(?:\sschedule)?\b(.*)"
+    r"(?i)(?P<asks>(?:can|could)\syou\s)?(?:please\s)?(?P<verb>pause|stop|skip|resume|remove|delete|edit|change|move)"
+    r"(?:\ssending)?\s(?P<what>this\sschedule|this|it)\b(?P<rest>.*)"
 )
+_WHEN_OR_WHERE = re.compile(r"(?i)\sto\s(?:\d|#|(?:at|noon|midnight|every|daily|weekly|monthly|dm)\b)")
+_FOR_HOW_LONG = re.compile(r"(?i)$|\s(?:until|for|today|tomorrow|on)\b")
 _JUST_NOW = timedelta(minutes=5)
 _LONGEST_PLEASANTRY = 40
 _LONGEST_TRY = 500
@@ -48,9 +50,19 @@ def needs_no_answer(text: str, mentions_someone: bool) -> bool:
 async def verb_on_this(asker: Asker, text: str, thread: str) -> str | None:
     """“Pause this” under a report, as a command."""
     said = _VERB_ON_THIS.fullmatch(without_closing(text))
-    report = await asker.duly.db.read(conversation.report_at, thread) if said else None
-    is_plain = said and re.match(r"$|\s(?:until|for|to|today|tomorrow|on)\b", said[2])
-    return f"{said[1]} {report.schedule.id}{said[2]}" if said and report and is_plain else None
+    report = await asker.duly.db.read(conversation.report_at, thread) if said and _means_its_schedule(said) else None
+    return f"{said['verb']} {report.schedule.id}{said['rest']}" if said and report else None
+
+
+def _means_its_schedule(said: re.Match[str]) -> bool:
+    """“Delete it” and “move this to Jira” are about what the report found."""
+    verb, what = said["verb"].lower(), said["what"].lower()
+    if what == "this schedule":
+        return True
+    if verb in ("edit", "change", "move"):
+        return bool(_WHEN_OR_WHERE.match(said["rest"]))
+    is_sure = verb not in ("remove", "delete") and not (said["asks"] and what == "it")
+    return is_sure and bool(_FOR_HOW_LONG.match(said["rest"]))
 
 
 async def hear(asker: Asker, text: str, spoken: Spoken, thread: str | None) -> Reply | None:

@@ -4,7 +4,7 @@ import asyncio
 from zoneinfo import ZoneInfo
 
 from bot.cards import Button, Card, text_card
-from bot.commands import decide, look, presses, views, watching
+from bot.commands import decide, health, look, presses, views, watching
 from bot.commands.asker import Asker
 from scheduler.moments import day_and_time
 from storage.tables import Run, Schedule
@@ -14,10 +14,11 @@ _AT_A_GLANCE = 5
 
 
 async def home(asker: Asker, page: int) -> list[Card]:
-    listed, waiting, found = await asyncio.gather(
+    listed, waiting, found, held_up = await asyncio.gather(
         look.listed(asker, page * PAGE, PAGE + 1, mine=True),
         decide.waiting_for(asker, limit=decide.MOST_COUNTED),
         watching.open_findings(asker, limit=_AT_A_GLANCE + 1),
+        health.held_up(asker.duly, asker.actor.id),
     )
     last = await look.last_runs(asker, listed[:PAGE])
     top = [Button("New schedule", "new:", "primary"), Button("Calendar", "calendar:"), Button("Health", "health:")]
@@ -25,6 +26,7 @@ async def home(asker: Asker, page: int) -> list[Card]:
     if waiting:
         card = presses.waiting_card(waiting, _AT_A_GLANCE)
         cards.append(text_card(card.blocks[0].text, *card.buttons, title="Waiting for you"))
+    cards += (text_card(f"⚠ {views.excerpt(each)}") for each in held_up[:_AT_A_GLANCE])
     for each in found[:_AT_A_GLANCE]:
         buttons = [] if each["acknowledged_by"] else [Button("Acknowledge", f"ack:{each['id']}")]
         cards.append(text_card(watching.findings_card([each]).blocks[0].text, *buttons, title="Open finding"))

@@ -5,13 +5,14 @@ from typing import Protocol, cast
 
 from bot.cards import Button, text_card
 from bot.chat import Origin, Reply
-from scheduler import lifecycle
+from scheduler import budgets, lifecycle
+from scheduler.config import Config
 from scheduler.delivery.notices import Note
 from scheduler.errors import Refusal
 from scheduler.installation import Installation
 from scheduler.moments import now
 from scheduler.transaction import Transaction
-from storage import allowances, codes, documents, people, schedules, spending
+from storage import codes, documents, people, schedules
 from storage.tables import OPERATOR_ID, Account, Invitation, Person
 
 VALID_FOR = timedelta(days=7)
@@ -47,7 +48,7 @@ def join(tx: Transaction, origin: Origin, code: str) -> Reply:
     return Reply(text_card(f"Welcome, {person.name}.{role} Try: /schedule in 5 minutes remind me to stretch"))
 
 
-def link(tx: Transaction, origin: Origin, code: str) -> Reply:
+def link(tx: Transaction, config: Config, origin: Origin, code: str) -> Reply:
     invitation = _open(tx, code)
     person, former = people.get(tx.db, invitation.made_by), people.with_account(tx.db, origin.account)
     if not invitation.links or not origin.account.startswith("telegram:"):
@@ -58,6 +59,7 @@ def link(tx: Transaction, origin: Origin, code: str) -> Reply:
         raise Refusal("An admin has ended this account's access. Ask one to let you in again.")
     tx.db.delete(invitation)
     if former:
+        budgets.join(tx.db, config.budget, former, person)
         _merge(tx, former, person)
     note = Note(
         title="Your Telegram account is linked", text=f"It is {origin.name}'s. If that is not you, type: unlink"
@@ -73,8 +75,6 @@ def _merge(tx: Transaction, former: Person, person: Person) -> None:
         lifecycle.change_owner(tx, schedule, person.id)
     documents.hand_over_all(tx.db, former.id, person.id)
     people.inherit(tx.db, former.id, person.id)
-    allowances.hand_over(tx.db, f"person:{former.id}", f"person:{person.id}")
-    spending.hand_over(tx.db, former.id, person.id)
     people.end_all_access(tx.db, former.id)
 
 

@@ -12,7 +12,10 @@ from scheduler.moments import now
 from scheduler.timing import Recurrence, Request
 
 _CLOCK = r"(?:\d\d?(?:[:.h]\d\d)?\s?(?:[ap]\.?m\.?)?|noon|midnight)"
-_TIMES_ALONE = re.compile(rf"(?i)(?:from\s{_CLOCK}\sto\s|at\s)?({_CLOCK}(?:(?:,|,?\sand)\s{_CLOCK}){{0,24}})")
+_TIMES = re.compile(
+    rf"(?is)(?:from\s(?P<was>{_CLOCK})\sto\s|(?:start\s)?at\s)?(?P<times>{_CLOCK}(?:(?:,|,?\sand)\s{_CLOCK}){{0,24}})"
+    r"(?:,?\s(?P<limit>(?:until|starting|except|but\snot)\s.+))?"
+)
 _TIMES_DESCRIBED = re.compile(r" at \d\d:\d\d(?::\d\d)?(?:(?:,| and) \d\d:\d\d)*")
 _LIMITS = {
     "until": r"until|till|end(?:ing)?(?:\son)?",
@@ -24,7 +27,7 @@ _MEANT_ONCE = re.compile(r"(?i)\bonce\b|\d{4}-\d\d-\d\d|DTSTART|COUNT=")
 
 def is_part(words: str, recurrence: Recurrence) -> bool:
     """Times, a start, an end or an exception."""
-    if _TIMES_ALONE.fullmatch(words):
+    if _TIMES.fullmatch(words):
         return True
     try:
         limited = _limited(words, views.in_own_zone(recurrence))
@@ -42,19 +45,30 @@ def whole(words: str, recurrence: Recurrence) -> str:
     return words
 
 
+def is_limit(words: str) -> bool:
+    return _limited(words, "") is not None
+
+
 def completed(words: str, described: str, zone: ZoneInfo) -> str:
     """New times keep the days of the timing that is `described`, new days keep its times, and a limit keeps both."""
     had_times: list[str] = _TIMES_DESCRIBED.findall(described.partition(", starting")[0])
-    if times := _TIMES_ALONE.fullmatch(words):
-        if len(had_times) != 1:
-            raise Refusal(f"It runs like this now: {described}. Give its whole timing, as in: every weekday at 9:15")
-        return described.replace(had_times[0], f" at {times[1]}", 1)
+    unclear = Refusal(f"It runs like this now: {described}. Give its whole timing, as in: every weekday at 9:15")
+    if said := _TIMES.fullmatch(words):
+        if len(had_times) != 1 or (said["was"] and " and " in had_times[0]):
+            raise unclear
+        retimed = described.replace(had_times[0], f" at {said['times']}", 1)
+        return _limited(said["limit"] or "", retimed) or retimed
     if not _repeats(words, zone) and (limited := _limited(words, described)):
         return limited
-    with suppress(Refusal):
-        if len(had_times) == 1 and days.has_no_time(_read(words, zone)) and not _read(words + had_times[0], zone).task:
-            return words + had_times[0]
-    return words
+    if not _lacks_time(words, zone):
+        return words
+    if len(had_times) != 1:
+        # “Only on weekdays” would turn an interval into one run a day.
+        if re.match(r"(?i)(?:only|on)\s", words):
+            raise unclear
+        return words
+    with_limits = words + described[described.index(had_times[0]) :]
+    return with_limits if _repeats(with_limits, zone) else words + had_times[0]
 
 
 def check_still_repeats(words: str, recurrence: Recurrence) -> None:
@@ -83,6 +97,12 @@ def _repeats(words: str, zone: ZoneInfo) -> bool:
     """They are a whole timing, and nothing else."""
     with suppress(Refusal):
         return (request := _read(words, zone)).recurrence.repeats and not request.task
+    return False
+
+
+def _lacks_time(words: str, zone: ZoneInfo) -> bool:
+    with suppress(Refusal):
+        return days.has_no_time(_read(words, zone)) and not _read(f"{words} at 10:00", zone).task
     return False
 
 

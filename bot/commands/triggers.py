@@ -42,7 +42,7 @@ async def set_up(asker: Asker, schedule: Schedule, *, on: bool) -> str | None:
 async def find(duly: Installation, secret: str) -> Schedule:
     if schedule := await duly.db.read(schedules.with_trigger, codes.hashed(secret)):
         return schedule
-    raise Unknown("There is no such trigger. Its schedule's owner can make a new address with `trigger NAME`.")
+    raise Unknown("There is no such trigger. Its schedule's owner can make a new address with `trigger NAME new`.")
 
 
 async def fire(duly: Installation, schedule: Schedule, body: str, stamp: Stamp) -> str:

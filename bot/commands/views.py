@@ -81,7 +81,12 @@ def detail_card(schedule: Schedule, latest: Sequence[Entry], shared: Sequence[Sh
     verbs |= {"Cancel run": "cancel"} if any(run.status in UNFINISHED for run, _, _ in latest) else {}
     verbs |= {"History": "history", "Duplicate": "duplicate", "Remove": "remove"}
     buttons = [*card.buttons, *(Button(label, f"{verb}:{schedule.id}") for label, verb in verbs.items())]
-    return Card([*card.blocks, *history_card(latest, whole=True).blocks], buttons)
+    last = history_card(latest, whole=True).blocks if latest else [paragraph(no_runs(schedule))]
+    return Card([*card.blocks, *last], buttons)
+
+
+def no_runs(schedule: Schedule) -> str:
+    return "Its runs are old, and have been pruned." if schedule.run_count else "It has not run yet."
 
 
 def secret_card(text: str, secret: str) -> Card:

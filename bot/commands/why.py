@@ -37,7 +37,7 @@ async def why(asker: Asker, schedule: Schedule, day: date | None = None) -> list
     asked_about = next((index for index, (run, _, _) in enumerate(entries) if run.status != "skipped"), 0)
     lines = [line for entry in (entries if day else entries[: asked_about + 1]) for line in _of_run(entry, plan)]
     if not entries:
-        lines.append(await _why_none(asker, schedule, day) if day else "It has not run yet.")
+        lines.append(await _why_none(asker, schedule, day) if day else views.no_runs(schedule))
     if plan.alerts and (still_open := await asker.duly.db.read(findings.open_of, schedule.id)):
         lines.append(
             f"Findings that are open: {len(still_open)}. One that is known is told again only if it gets worse."

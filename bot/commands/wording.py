@@ -7,6 +7,7 @@ from bot.cards import text_card
 from bot.chat import Answer, Reply
 from bot.commands import drafting
 from bot.commands.asker import Asker, Unfit
+from bot.commands.closings import without_closing, without_please
 from bot.commands.verbs import SYNONYMS, VERBS
 from scheduler.errors import Conflict, NotAllowed, Refusal
 from scheduler.moments import now
@@ -14,9 +15,10 @@ from scheduler.timing import Ambiguous, TimingError, find_zone, parse_request
 
 _SPELLINGS = "|".join(sorted([*VERBS, *SYNONYMS], key=len, reverse=True))
 _COMMAND = re.compile(
-    rf"(?is)(?:(?:can|could|would)\syou\s)?(?:please,?\s)?({_SPELLINGS})(?:(?:,?\splease)?[.!?]*|\s+(.+))"
+    rf"(?is)(?:(?:can|could|would)\syou\s)?(?:please,?\s)?((?a:{_SPELLINGS}))(?:(?:,?\splease)?[.!?]*|\s+(.+))"
 )
-_CLOSING = re.compile(r"(?i)(?:,?\splease)?[.!?]*$")
+_LONG_GAP = re.compile(r"\s{200}")
+"""No command has one, and the patterns that read a verb's words would be slow on it."""
 
 
 async def as_verb(asker: Asker, text: str) -> Answer | None:
@@ -24,8 +26,10 @@ async def as_verb(asker: Asker, text: str) -> Answer | None:
     if not (said := _COMMAND.fullmatch(text or "help")):
         is_answer = await drafting.awaiting_zone(asker) and _is_zone(text)
         return await VERBS["zone"].answer(asker, text) if is_answer else None
-    word, rest = SYNONYMS.get(said[1].lower(), said[1].lower()), said[2] or ""
+    word, rest = SYNONYMS.get(said[1].lower(), said[1].lower()), without_please(said[2] or "")
     takes = VERBS[word].takes
+    if _LONG_GAP.search(rest):
+        raise Unfit("That has a very long run of spaces. Take it out, and type it again.")
     if rest and not takes:
         raise Unfit(f"`{word}` takes nothing after it. To schedule something, say when too.")
     if not rest and takes[:1].isalpha():
@@ -43,10 +47,6 @@ async def as_verb(asker: Asker, text: str) -> Answer | None:
         if asker.address in (None, *asker.actor.accounts):
             raise
         return Reply(text_card(str(refusal)), private=True)
-
-
-def without_closing(text: str) -> str:
-    return text[:-20] + _CLOSING.sub("", text[-20:])
 
 
 async def _answer(asker: Asker, word: str, rest: str) -> Answer:

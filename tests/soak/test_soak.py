@@ -109,7 +109,7 @@ def lasting_tickets(home, tickets):
     """Over HTTP, so that it outlives each kill, and finishes a write that duly never hears of."""
     port = closed_port()
     home.write("mcp.json", {"mcpServers": {"tickets": {"url": f"http://127.0.0.1:{port}/mcp"}}})
-    command = [tickets.entry["command"], *tickets.entry["args"], str(port)]
+    command = [tickets.entry["command"], *tickets.entry["args"], "streamable-http", str(port)]
     with subprocess.Popen(command, stderr=subprocess.DEVNULL) as server:
         try:
             yield

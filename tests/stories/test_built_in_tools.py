@@ -136,7 +136,9 @@ async def test_a_server_over_http_is_used_like_any_other(model, tickets, duly, h
     model.script(calls("tickets_list_open"), reports("Done."))
     await duly.start()
     await duly.add("daily at 9 check")
-    server = await asyncio.create_subprocess_exec(tickets.entry["command"], *tickets.entry["args"], str(port))
+    server = await asyncio.create_subprocess_exec(
+        tickets.entry["command"], *tickets.entry["args"], "streamable-http", str(port)
+    )
     try:
 
         async def is_up():

@@ -181,3 +181,19 @@ async def test_a_timed_pause_goes_on_after_a_hold_has_ended(slack, duly, hold):
     assert (await duly.show("hello"))["pause_reason"] == "Paused until Fri 8 Jan 00:00."
     await duly.live("2027-01-08T09:00+01:00")
     assert await duly.statuses() == ["skipped", "ok"]
+
+
+async def test_an_admins_hold_covers_an_owners_own_and_ends_also_for_what_was_removed_meanwhile(slack, duly):
+    await duly.start(slack)
+    for text in ("one", "two"):
+        await schedule(slack, f"daily at 9 say {text}", by=ALICE)
+    await slack.command("pause all mine", by=ALICE)
+
+    await slack.command("pause all", by=ADA)
+    await slack.command("resume all", by=ALICE)
+    assert await paused(duly) == ["one", "two"]
+
+    await slack.command("remove two", by=ALICE)
+    await slack.command("resume all", by=ADA)
+    await slack.command("restore two", by=ALICE)
+    assert [each["status"] for each in await duly.listed()] == ["active", "active"]

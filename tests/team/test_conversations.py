@@ -1,5 +1,7 @@
 """Replies to a report, mentions, and direct messages."""
 
+import pytest
+
 from bot.commands import usage
 from storage.tables import Run
 from tests.harness import schedule
@@ -214,6 +216,18 @@ async def test_pause_this_pauses_the_reports_schedule_for_whoever_may(chat, mode
     assert (
         "→ Every day at 10:00" in (await chat.say("Can you move this to 10am, please?", by=ALICE, reply_to=report)).text
     )
+
+
+@pytest.mark.parametrize(
+    "words", ["Can you delete it?", "delete this", "can you stop it?", "move it to the done column"]
+)
+async def test_a_verb_about_what_the_report_found_is_a_follow_up(slack, model, tickets, duly, words):
+    report = await reported(slack, model, duly)
+
+    await ask(slack, duly, words, by=ALICE, where=SUPPORT, reply_to=report)
+
+    assert (model.requests[-1].prompts[0], (await duly.show("Tally"))["status"]) == (words, "active")
+    assert "Removed: Tally" in (await slack.say("delete this schedule", by=ALICE, reply_to=report)).text
 
 
 async def test_a_write_in_a_private_chat_is_not_an_admins_to_see(slack, model, tickets, duly):

@@ -117,6 +117,7 @@ async def test_a_result_that_waits_for_the_operator_is_kept_and_its_owner_hears_
     [notice] = slack.messages(ADA)
     assert "hello is held up" in notice.text
     assert "OPS_SIGNING" in notice.text
+    assert "⚠ Waiting for webhook:ops: 2 messages" in (await slack.open_home(by=ADA)).text
 
     home.set(OPS_SIGNING="mended")
     await duly.restart(slack)
@@ -194,6 +195,23 @@ async def test_a_link_keeps_the_budget_the_spending_and_the_stand_ins_of_the_tel
     assert (await duly.run("think"))["status"] == "skipped"
     assert "Bob also gets" in (await slack.command("away", by=ALICE)).text
     assert "Alice also gets" in (await telegram.command("away", by=BOB)).text
+
+
+@pytest.mark.parametrize("capped", ["slack", "telegram"])
+async def test_neither_linking_nor_unlinking_lifts_a_cap_of_the_operators(slack, telegram, model, duly, home, capped):
+    one, other = (slack, telegram) if capped == "slack" else (telegram, slack)
+    home.write("config.toml", f'[budget.people."{one.account(ALICE)}"]\ndaily_tokens = 100')
+    await duly.start(slack, telegram)
+    await schedule(one, "daily at 9 think", by=ALICE)
+    await slack.command(f"budget {other.account(ALICE)} 5M/day", by=ADA)
+    await duly.run("think")
+
+    await telegram.press("Yes, link them", on=await link(slack, telegram, ALICE), by=ALICE)
+    await duly.run("think")
+    await slack.command("unlink", by=ALICE)
+    await duly.run("think")
+
+    assert await duly.statuses() == ["ok", "skipped", "skipped"]
 
 
 async def test_after_unlinking_a_reminder_comes_on_slack(slack, telegram, duly):

@@ -28,6 +28,16 @@ from tests.standins.model import calls, reports
         ),
         ("daily at 8", "but not on weekends", {"timing": "Every weekday at 08:00 (Europe/Berlin)"}),
         ("daily at 8", "starting Friday, every 2 days at 7", {"next_run_at": "2027-01-08T07:00:00.000000+01:00"}),
+        ("weekdays at 8", "to 9:15 except Fridays", {"timing": "Every Monday to Thursday at 09:15 (Europe/Berlin)"}),
+        (
+            "daily at 8 until 1 March",
+            "to every Monday",
+            {"timing": "Every Monday at 08:00, until Mon 1 Mar 2027 (Europe/Berlin)"},
+        ),
+        ("daily at 8", "to start at 10", {"timing": "Every day at 10:00 (Europe/Berlin)"}),
+        ("daily at 8", "to the #leads channel", {"destinations": ["slack:C0LEADS"]}),
+        ("daily at 8", "to dm instead of #support", {"destinations": ["slack:U0ALICE"]}),
+        ("daily at 8", "name Me too!", {"name": "Me too!"}),
         ("daily at 8", "to skip weekends", {"timing": "Every weekday at 08:00 (Europe/Berlin)"}),
         ("daily at 8", "starting next Monday", {"next_run_at": "2027-01-11T08:00:00.000000+01:00"}),
         (
@@ -89,6 +99,8 @@ async def test_an_edit_in_words_changes_what_it_says_and_nothing_else(slack, mod
 async def test_the_cli_keeps_the_days_of_a_new_time_and_makes_no_one_off_unasked(cli):
     await cli("add", "every weekday at 8:30 say hello")
 
+    for words in ("to 10 minutes earlier", "and be brief", "to stop at noon"):
+        assert (await cli("edit", "hello", words)).code == 1
     assert "only once" in (await cli("edit", "hello", "--when", "Friday")).err
     assert (await cli.json("edit", "hello", "--when", "9:15"))["timing"].startswith("Every weekday at 09:15")
     assert (await cli.json("edit", "hello", "--when", "2099-03-01 10:00"))["timing"].startswith("Once on Sun 1 Mar")
@@ -104,11 +116,19 @@ async def test_a_copy_reads_what_the_original_reads(slack, model, duly, made_in,
     assert re.findall(r"reads (#\w+)", copy.text) == (["#support"] if made_in else [])
 
 
-async def test_a_time_alone_is_not_guessed_into_an_interval(slack, duly):
+@pytest.mark.parametrize(
+    ("timing", "words"),
+    [
+        ("every 2 hours", "to 9:15"),
+        ("every 2 hours", "only on weekdays"),
+        ("daily at 9 and 17:00", "from 17:00 to 18:00"),
+    ],
+)
+async def test_a_part_that_has_no_clear_place_in_the_timing_is_not_guessed(slack, duly, timing, words):
     await duly.start(slack)
-    await schedule(slack, "every 2 hours say hello", by=ALICE)
+    await schedule(slack, f"{timing} say hello", by=ALICE)
 
-    assert "Give its whole timing" in (await slack.command("edit hello to 9:15", by=ALICE)).text
+    assert "Give its whole timing" in (await slack.command(f"edit hello {words}", by=ALICE)).text
 
 
 async def test_a_new_brief_reads_the_channel_that_the_schedule_was_made_in(slack, model, duly):

@@ -256,3 +256,16 @@ async def test_an_entry_whose_name_is_taken_is_named_and_can_be_skipped(duly):
     result = await imported(duly, entries, skip_unsupported=True)
 
     assert ([each.name for each in result.made], result.faults[0][:25]) == (["two"], "Entry 1: Another schedule")
+
+
+async def test_a_schedule_whose_runs_were_pruned_does_not_claim_never_to_have_run(duly, home):
+    home.write("config.toml", "keep.runs_days = 2")
+    await duly.start()
+    await duly.add("in 5 minutes say hello")
+    await duly.live(minutes=6)
+    duly.jump(days=4)
+
+    await upkeep.prune(duly.installation)
+
+    for verb in ("why", "show"):
+        assert "have been pruned" in await duly.type(f"{verb} hello")

@@ -2,7 +2,7 @@
 
 import pytest
 
-from tests.harness import schedule
+from tests.harness import closed_port, schedule
 from tests.standins.cast import ADA, ALICE, BOB, SUPPORT
 
 
@@ -41,6 +41,13 @@ from tests.standins.cast import ADA, ALICE, BOB, SUPPORT
         ("calendar March.", "March 2027"),
         ("export history.", "Here is history.csv"),
         ("skip the next digest", "Skipped its next run"),
+        ("skip digest for today", "Skipped its next run"),
+        ("skip digest once", "Skipped its next run"),
+        ("Can you rename digest to Notes, please?", "Renamed: Notes\n"),
+        ("lıst", "I found no timing"),
+        ("edit digest and at 17:00", "give its whole timing"),
+        ("edit digest on Saturdays too", "give its whole timing"),
+        pytest.param(f"share digest with a{' ' * 3000}b", "run of spaces", id="a gap"),
         ("skip digest today", "Skipped its next run"),
         ("skip digest on Friday", "only its next run, which is on Mon 4 Jan 09:00"),
         ("edit digest whatever you think best", "begin with “to”"),
@@ -57,6 +64,18 @@ async def test_the_answer(slack, model, duly, words, answer):
     await schedule(slack, "daily at 9 list PRs, call it digest", by=ALICE, where=SUPPORT)
 
     assert answer in (await slack.command(words, by=ALICE)).text
+
+
+async def test_asking_to_trigger_it_does_not_end_its_address(slack, duly, home):
+    home.set(DULY_HTTP=f"127.0.0.1:{closed_port()}")
+    await duly.start(slack)
+    await schedule(slack, "daily at 9 say hello", by=ALICE)
+    await slack.command("trigger hello", by=ALICE)
+    before = home.sql("SELECT trigger_hash FROM schedules")
+
+    assert "run NAME" in (await slack.say("Could you trigger hello?", by=ALICE)).text
+    assert home.sql("SELECT trigger_hash FROM schedules") == before
+    assert "/hooks/" in (await slack.command("trigger hello new", by=ALICE)).text
 
 
 async def test_a_name_may_end_as_a_sentence_does(slack, duly):

@@ -80,7 +80,7 @@ async def _resume(asker: Asker, words: str) -> Reply:
 @button("skip")
 async def _skip(asker: Asker, words: str) -> Reply:
     schedule, day = await asker.find_first(words, "edit")
-    if day and (next_run := views.next_run_at(schedule)):
+    if day.lower() not in ("", "once", "next run", "next time") and (next_run := views.next_run_at(schedule)):
         zone, following = asker.zone_or_utc, lifecycle.read(schedule)[1].after(next_run)
         meant = days.coming_day(day, zone)
         if next_run.astimezone(zone).date() != meant or (following and following.astimezone(zone).date() == meant):
@@ -140,12 +140,17 @@ async def _undo(asker: Asker, _: str) -> Reply:
     return Reply(text_card(text, Button("Restore it", f"restore:{schedule.id}")), private=True)
 
 
-@verb("trigger", "changing", "NAME [off]", "make a secret URL that starts it")
+@verb("trigger", "changing", "NAME [new|off]", "make a secret URL that starts it")
 async def _trigger(asker: Asker, words: str) -> Reply:
     schedule, rest = await asker.find_first(words, "own")
-    if rest.lower() not in ("", "off"):
+    if rest.lower() not in ("", "new", "off"):
         raise Unfit(f"To start it now, type: {asker.how_to('run NAME')}")
-    if not (url := await triggers.set_up(asker, schedule, on=not rest)):
+    if schedule.trigger_hash and not rest:
+        raise Conflict(
+            f"{schedule.name} has a trigger address. To start it now, type `run NAME`. "
+            "To end that address and get another, type `trigger NAME new`."
+        )
+    if not (url := await triggers.set_up(asker, schedule, on=rest.lower() != "off")):
         return Reply(text_card(f"{schedule.name} has no trigger any more."), private=True)
     text = f"A POST to this address starts {schedule.name}. I show it only now, and any earlier one has ended."
     return Reply(views.secret_card(text, url), private=True, data={"url": url})

@@ -23,14 +23,13 @@ async def _export(asker: Asker, words: str) -> Reply:
 
 @verb("import", "you", "[skipping]", "make the schedules of an export, attached or pasted")
 async def _import(asker: Asker, words: str) -> Reply:
-    said = re.fullmatch(r"(?is)(skipping\s*)?(?:(?:```(?:json)?)?\s*(\[.*\])\s*(?:```)?|(?:this|these)?\W*)", words)
-    if said and said[2]:
-        text = said[2]
-    elif said and asker.attachment:
+    rest = re.sub(r"(?i)^skipping\b", "", words).strip()
+    text = rest.strip("`").removeprefix("json").strip()
+    if asker.attachment and re.fullmatch(r"(?i)(?:this|these)?\W*", rest):
         text = await _text_of(asker.attachment)
-    else:
+    elif not (text.startswith("[") and text.endswith("]")):
         raise Unfit("Send me an export as a file, in a direct message that says `import`. Or paste it after that word.")
-    imported = await transfer.import_all(asker, text, skip_unsupported=bool(said[1]))
+    imported = await transfer.import_all(asker, text, skip_unsupported=rest != words)
     return Reply(text_card("\n".join(imported.verdicts) or "It was empty.", title=imported.summary), private=True)
 
 
