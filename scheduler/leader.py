@@ -3,7 +3,7 @@
 import asyncio
 import logging
 from collections.abc import AsyncIterator, Awaitable, Callable, Collection, Coroutine
-from contextlib import aclosing, asynccontextmanager, suppress
+from contextlib import aclosing, asynccontextmanager, closing, suppress
 from dataclasses import replace
 from datetime import timedelta
 from typing import Any, NoReturn
@@ -19,9 +19,11 @@ from scheduler.moments import now
 from scheduler.pulse import keep_pulse
 from scheduler.review import keep_reviewing
 from scheduler.runs import recover
+from scheduler.runs.attempt import Attempt
 from scheduler.runs.clock import Clock
 from scheduler.runs.executing import started_timers
-from scheduler.runs.runner import Runner
+from scheduler.runs.holding import Holder
+from scheduler.runs.runner import Errand, Runner
 from scheduler.transaction import Transaction
 from storage import findings, leadership
 from storage.database import Deposed
@@ -40,12 +42,13 @@ RETRY_PATIENCE = 20.0
 
 class Leader:
     def __init__(
-        self, duly: Installation, pulse: asyncio.Task[NoReturn], platforms: Collection[str], schedule_id: str | None
+        self, duly: Installation, pulse: asyncio.Task[NoReturn], platforms: Collection[str], errand: Errand | None
     ) -> None:
+        schedule_id = errand.schedule_id if errand else None
         self._duly, self._pulse = duly, pulse
         self._timers = started_timers()
         self._clock = Clock(duly, self._timers)
-        self._runner = Runner(duly, self._timers, schedule_id)
+        self._runner = Runner(duly, self._timers, errand)
         self._outbox = Outbox(duly, platforms, schedule_id)
         self._executor = Executor(duly, schedule_id)
         self._beat_at = now()
@@ -62,7 +65,8 @@ class Leader:
         await self.drain()
 
     async def drain(self) -> None:
-        """Finish the runs that are queued, and send their results."""
+        """Finish the runs that are queued, and send their results. On an errand, it only starts them."""
+        await self._runner.watch()
         await first_of(self._work(), self._until_idle())
 
     async def stop(self) -> None:
@@ -121,14 +125,14 @@ class Leader:
 
 @asynccontextmanager
 async def leading(
-    duly: Installation, platforms: Collection[str], schedule_id: str | None = None
+    duly: Installation, platforms: Collection[str], errand: Errand | None = None
 ) -> AsyncIterator[Leader | None]:
     """None if another process leads."""
     async with aclosing(duly.db.store.seat()) as seat:
         if not await seat.hold():
             yield None
             return
-        async with _seated(duly, seat, platforms, schedule_id) as leader:
+        async with _seated(duly, seat, platforms, errand) as leader:
             yield leader
 
 
@@ -158,15 +162,25 @@ async def _stand_by(seat: Seat) -> None:
 
 @asynccontextmanager
 async def _seated(
-    duly: Installation, seat: Seat, platforms: Collection[str], schedule_id: str | None
+    duly: Installation, seat: Seat, platforms: Collection[str], errand: Errand | None
 ) -> AsyncIterator[Leader]:
     async with in_background(keep_pulse(seat, duly.bell)) as pulse:
         epoch = await duly.transact(_take_over)
-        leader = Leader(replace(duly, db=duly.db.during(epoch)), pulse, platforms, schedule_id)
+        leader = Leader(replace(duly, db=duly.db.during(epoch)), pulse, platforms, errand)
         try:
             yield leader
         finally:
             await leader.stop()
+
+
+@asynccontextmanager
+async def holding(duly: Installation, execute: Callable[[Attempt], Awaitable[None]]) -> AsyncIterator[Holder]:
+    with closing(Holder(duly, execute)) as holder:
+        async with in_background(Bell().keep_checking(holder.renew)):
+            try:
+                yield holder
+            finally:
+                await holder.stop(GRACE)
 
 
 @asynccontextmanager

@@ -2,25 +2,18 @@
 
 import asyncio
 import logging
-from contextlib import aclosing, closing, suppress
-from datetime import datetime, timedelta
+from contextlib import aclosing, suppress
 from typing import NoReturn
 
 from sqlalchemy.exc import OperationalError
 
-from scheduler.bell import LOOK_EVERY, Bell, Faults
+from scheduler.bell import LOOK_EVERY, Faults
 from scheduler.installation import Installation
-from scheduler.leader import GRACE, STEP_DOWN_WITHIN, first_of, in_background
+from scheduler.leader import first_of, holding
 from scheduler.loading import load
-from scheduler.moments import now
-from scheduler.plan import Plan
-from scheduler.runs import recover
 from scheduler.runs.attempt import Attempt
 from scheduler.runs.execute import execute
-from scheduler.runs.executing import Executing, started_timers
-from scheduler.runs.leases import LEASE_SECONDS
-from storage import leases, offers
-from storage.database import Database
+from storage import offers
 from storage.postgresql import PostgresqlDatabase, call_leader
 from storage.runs import Key
 
@@ -30,20 +23,12 @@ log = logging.getLogger(__name__)
 class Worker:
     def __init__(self, duly: Installation, store: PostgresqlDatabase) -> None:
         self._duly, self._store = duly, store
-        # A writer of its own, so that taking and renewing never queue behind the steps of many runs.
-        self._lease_db = Database(store)
-        self._timers = started_timers()
-        self._executing = Executing(self._timers, self._execute)
         self._faults = Faults(OperationalError)
 
     async def work(self) -> None:
         """Until cancelled."""
-        with closing(self._lease_db):
-            async with in_background(Bell().keep_checking(self._renew)):
-                try:
-                    await self._keep_receiving()
-                finally:
-                    await self._stop()
+        async with holding(self._duly, self._execute) as self._holder:
+            await self._keep_receiving()
 
     async def _keep_receiving(self) -> NoReturn:
         if self._duly.settings.model:
@@ -65,28 +50,10 @@ class Worker:
 
     async def _take(self, key: Key) -> None:
         with self._faults.logged():
-            if taken := await self._lease_db.within(f"offer {key}").write(leases.take, key, _lease()):
-                self._executing.begin(Attempt(self._duly, *taken, Plan.of(taken[0])))
+            await self._holder.take(key)
 
     async def _execute(self, attempt: Attempt) -> None:
         await execute(attempt)
         # Its next look would find the result too, but up to half a second later.
         with suppress(OperationalError):
             await self._duly.db.read(call_leader)
-
-    async def _renew(self) -> None:
-        """This is also how it hears that a run was cancelled or timed out."""
-        if keys := self._executing.keys:
-            self._executing.cancel(keys - await self._lease_db.write(leases.renew, keys, _lease()))
-
-    async def _stop(self) -> None:
-        keys = self._executing.keys
-        await self._executing.stop(GRACE)
-        self._timers.shutdown(wait=False)
-        # If this fails, their leases run out.
-        with suppress(OperationalError, TimeoutError):
-            await asyncio.wait_for(self._duly.transact(recover.hand_back, keys), STEP_DOWN_WITHIN)
-
-
-def _lease() -> datetime:
-    return now() + timedelta(seconds=LEASE_SECONDS)

@@ -5,17 +5,18 @@ from sqlalchemy import bindparam, delete, func, insert, select, update
 from sqlalchemy.orm import Session
 
 from storage.store import Store
-from storage.tables import Table
+from storage.tables import SeenEvent, Table
 
 BATCH = 2000
 _BEGIN_WITH_A_ROW = ("leadership", "people", "accounts")
 
 
 def is_unused(db: Session) -> bool:
-    """It holds only what the migration puts there."""
+    """It holds only what the migration puts there, and what an idle duly notes."""
     return all(
         db.scalar(select(func.count()).select_from(table)) == (name in _BEGIN_WITH_A_ROW)
         for name, table in Table.metadata.tables.items()
+        if name != SeenEvent.__tablename__
     )
 
 

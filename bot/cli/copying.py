@@ -9,7 +9,7 @@ from typing import Annotated
 import typer
 from sqlalchemy.exc import DBAPIError
 
-from bot.cli.database import DEFAULT_FILE, open_database, opened, postgresql_of, store_of
+from bot.cli.database import DEFAULT_FILE, MOVED, check_not_moved, open_database, opened, postgresql_of, store_of
 from bot.cli.running import command
 from scheduler.errors import Refusal
 from scheduler.moments import counted
@@ -56,6 +56,7 @@ async def move(
 
 
 def _must_exist(path: Path) -> None:
+    check_not_moved(path)
     if not path.is_file():
         raise Refusal(f"There is no database at {path}.")
 
@@ -92,12 +93,12 @@ def _move(source: Database, target: Database) -> dict[str, int]:
     # As a writer, so that nothing is added to the file meanwhile.
     with source.writing() as rows, target.writing() as db:
         if not copying.is_unused(db):
-            raise Refusal(f"{target.store.name} already holds data. Move into an empty database.")
+            raise Refusal(f"{target.store.name} already holds data. Drop it and create it anew, or name another.")
         return copying.copy_all(rows, source.store, db, target.store)
 
 
 def _retire(path: Path) -> Path:
-    with tempfile.NamedTemporaryFile(prefix=f"{path.name}.moved-", dir=path.parent, delete=False) as unused:
+    with tempfile.NamedTemporaryFile(prefix=f"{path.name}{MOVED}", dir=path.parent, delete=False) as unused:
         return path.replace(unused.name)
 
 

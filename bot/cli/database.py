@@ -1,6 +1,7 @@
 """Open the database that the settings name."""
 
 import sqlite3
+from pathlib import Path
 from typing import TYPE_CHECKING
 
 from sqlalchemy.exc import DBAPIError
@@ -16,7 +17,9 @@ if TYPE_CHECKING:
     from storage.postgresql import PostgresqlDatabase
 
 DEFAULT_FILE = "duly.db"
+MOVED = ".moved-"
 POSTGRESQL_FORM = "postgresql://user:password@host:5432/duly"
+_NEEDED = "DULY_DATABASE_URL must name a running server, and a database that its user owns and that only duly uses."
 
 
 def open_database(settings: Settings) -> Database:
@@ -24,7 +27,17 @@ def open_database(settings: Settings) -> Database:
         settings.home.mkdir(mode=0o700, parents=True, exist_ok=True)
     except OSError as error:
         raise Refusal(f"I can't make the folder {settings.home}: {error.strerror}. Check DULY_HOME.") from None
-    return opened(store_of(settings))
+    if isinstance(store := store_of(settings), SqliteFile):
+        check_not_moved(store.path)
+    return opened(store)
+
+
+def check_not_moved(path: Path) -> None:
+    """A new, empty database in its place would run nothing, and say that all is well."""
+    if not path.exists() and (old := next(path.parent.glob(f"{path.name}{MOVED}*"), None)):
+        raise Refusal(
+            f"{path} has been moved to PostgreSQL. Set DULY_DATABASE_URL; or to start afresh, take {old} away."
+        )
 
 
 def opened(store: Store) -> Database:
@@ -36,6 +49,7 @@ def opened(store: Store) -> Database:
         reason = f"{store.name} was written by a later release of duly. Upgrade duly; the database is unchanged."
     except (OSError, sqlite3.Error, DBAPIError, Unusable) as error:
         reason = f"I can't open the database {store.name}: {cause_of(error)}."
+        reason += "" if isinstance(store, SqliteFile) else f" {_NEEDED}"
     else:
         return database
     database.close()

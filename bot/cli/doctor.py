@@ -4,12 +4,14 @@ import asyncio
 import fnmatch
 from collections.abc import Sequence
 from dataclasses import asdict
+from difflib import get_close_matches
 from typing import get_args
 
 import typer
 
 from bot.cards import text_card
 from bot.chat import Check
+from bot.cli.database import DEFAULT_FILE
 from bot.cli.running import AsJson, command, mask, operator, put, warn
 from bot.commands.asker import Asker
 from scheduler.config import ToolRules
@@ -18,9 +20,11 @@ from scheduler.installation import Installation
 from scheduler.loading import load
 from scheduler.moments import counted
 from scheduler.runs.outcome import RunFailed
+from scheduler.settings import Settings
 from scheduler.tools.policy import class_of
 from scheduler.tools.sources import BUILT_IN_NAMES, could_give
 from scheduler.tools.tool import Effect, Tool
+from storage.sqlite import SqliteFile
 
 MODEL_PATIENCE = 120
 
@@ -50,7 +54,12 @@ def _settings(asker: Asker) -> list[Check]:
     checks = [Check(True, f"The database is {duly.db.store.name}."), Check(True, f"The time zone is {asker.zone}.")]
     if duly.settings.slack_app_token and not duly.settings.slack_bot_token:
         checks.append(Check(False, "SLACK_APP_TOKEN is set without SLACK_BOT_TOKEN. Set both."))
-    return checks
+    if not isinstance(duly.db.store, SqliteFile) and (left := duly.settings.home / DEFAULT_FILE).exists():
+        checks.append(Check(False, f"{left} is not in use. Bring it over with `duly move`, or take it away."))
+    known = [field.alias for field in Settings.model_fields.values() if field.alias]
+    unknown = (name for name in duly.settings.variables if name.startswith("DULY_") and name not in known)
+    typos = ((name, meant) for name in unknown for meant in get_close_matches(name, known, 1, 0.9))
+    return checks + [Check(False, f"{name} is not a setting. Did you mean {meant}?") for name, meant in typos]
 
 
 def _models_in_use(duly: Installation) -> list[str | None]:

@@ -16,10 +16,12 @@ from scheduler import upkeep
 from scheduler.bell import LOOK_EVERY
 from scheduler.delivery.outbox import Outbox
 from scheduler.installation import Installation
-from scheduler.leader import GRACE, Leader, first_of, lead_or_stand_by, leading
+from scheduler.leader import GRACE, Leader, first_of, holding, lead_or_stand_by, leading
 from scheduler.loading import load
 from scheduler.moments import now
 from scheduler.platform import TERMINAL, Broken
+from scheduler.runs.execute import execute
+from scheduler.runs.runner import Errand
 from storage import runs
 from storage.tables import OPERATOR_ID
 
@@ -84,15 +86,26 @@ async def run_due(duly: Installation, chats: Chats) -> bool:
 
 
 async def finished(duly: Installation, chats: Chats, schedule_id: str, run_id: int) -> None:
-    """Wait until a run ends or needs a person. With no leader, or if it dies, lead for this schedule alone."""
+    """Wait until a run ends or needs a person. With no leader, or if it dies, see to this schedule alone."""
+
+    async def is_over() -> bool:
+        return not (holder.is_busy or await duly.db.read(runs.is_under_way, run_id))
 
     async def ended() -> None:
-        while await duly.db.read(runs.is_under_way, run_id):
-            await asyncio.sleep(0.05)
+        while not await is_over():
+            await asyncio.sleep(0.02)
 
-    while await duly.db.read(runs.is_under_way, run_id):
-        async with leading(duly, chats.names, schedule_id) as leader:
-            await (leader.drain() if leader else first_of(ended(), asyncio.sleep(LOOK_EVERY)))
+    async with holding(duly, execute) as holder:
+        errand = Errand(schedule_id, holder)
+        while True:
+            # Its result is sent by a pass that begins after its end.
+            was_over = await is_over()
+            async with leading(duly, chats.names, errand) as leader:
+                if leader:
+                    await leader.drain()
+            if was_over and not holder.is_busy:
+                return
+            await first_of(ended(), asyncio.sleep(2 * LOOK_EVERY))
 
 
 async def _listen(duly: Installation, chats: Collection[Chat], needs_a_chat: bool) -> None:

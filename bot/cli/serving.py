@@ -13,6 +13,7 @@ from bot.commands import act, look, records, remembering
 from bot.commands.asker import Asker
 from bot.terminal.screen import harmless
 from scheduler.moments import now
+from storage import history
 from storage.history import Filter
 from storage.tables import Run, Schedule
 
@@ -89,10 +90,12 @@ async def _wait_for(start: Callable[[Asker, Schedule], Awaitable[Run]], id_or_na
         queued = await start(asker, await asker.find(id_or_name))
         await service.finished(asker.duly, chats, queued.schedule_id, queued.id)
         done, schedule, deliveries = await look.one_run(asker, queued.id)
+        files = await asker.duly.db.read(history.files_of, done.id) or {}
     if as_json:
         print_json(records.run_record(done, schedule, deliveries))
     elif done.text or done.status in ("waiting", "queued"):
         print(harmless(done.text or f"Run {done.id} is waiting for a person. See: duly approvals"))
+    warn([f"To get {name}: duly trace {done.id} --json | jq -j '.files[\"{name}\"]'" for name in files])
     problems = [done.error, *(delivery.error or delivery.held_up_by for delivery in deliveries)]
     if any(problems):
         fail(*filter(None, problems))

@@ -29,9 +29,7 @@ Use = Right | Literal["follow", "resume"]
 _RANK = get_args(Right).index
 _TAKES: dict[Use, Right] = {"follow": "view", "resume": "edit", **{right: right for right in get_args(Right)}}
 _IN_FAILURE_NOTICES = ("follow", "run", "resume")
-_AROUND_A_NAME = re.compile(
-    r"(?i)^(?:my|the)\s+(?:next\s+)?|(?:\s+(?:schedule|reminder))?(?:,?\s+(?:right now|now|please))*[.!?]?$"
-)
+_AROUND_A_NAME = re.compile(r"(?i)^(?:my|the)\s+(?:next\s+)?|(?:\s+(?:schedule|reminder))?(?:,?\s+(?:right now|now))*$")
 
 
 class Unfit(Refusal):

@@ -94,7 +94,7 @@ class Judge:
     def _writes(self) -> list[str]:
         """The report that would have told of them is not delivered."""
         calls = (step for step in evidence.calls_in(self.work.journal) if step.state in ("done", "queued"))
-        writes = ", ".join(dict.fromkeys(step.name for step in calls if step.detail.get("effect", "read") != "read"))
+        writes = ", ".join(dict.fromkeys(step.name for step in calls if step.is_write))
         return [f"It did call {writes}. Its trace shows what came of that."] if writes else []
 
     def _may_return(self, reason: str) -> bool:
@@ -141,9 +141,13 @@ class Judge:
             if step.state == "shown"
         ]
         stopped: dict[str, dict[str, None]] = {}
-        for step in (step for step in steps if step.state == "blocked"):
-            why = "Still waiting for approval" if step.result == ALREADY_WAITING else "Blocked, and not done"
-            stopped.setdefault(why, {})[step.name] = None
+        made = {step.name for step in steps if step.state in ("done", "queued")}
+        for step in steps:
+            if step.state == "blocked":
+                why = "Still waiting for approval" if step.result == ALREADY_WAITING else "Blocked, and not done"
+                stopped.setdefault(why, {})[step.name] = None
+            elif step.state == "failed" and step.is_write and step.name not in made:
+                stopped.setdefault("Failed, and not done", {})[step.name] = None
         return [*shown, *(f"{why}: {', '.join(names)}." for why, names in stopped.items())]
 
 

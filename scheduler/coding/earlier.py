@@ -118,7 +118,7 @@ def _calls(journal: Journal) -> Iterator[Step]:
 
 
 def _has_written(step: Step) -> bool:
-    return step.state in ("done", "unknown") and step.detail.get("effect", "read") != "read"
+    return step.state in ("done", "unknown") and step.is_write
 
 
 def _named(journal: Journal, name: str, source: str) -> list[Step]:

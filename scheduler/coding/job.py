@@ -25,7 +25,10 @@ _IN_A_BOX = (
     "You work in a box that is thrown away after this run. In it, use your own tools freely, and change what the brief "
     f"needs. What is said above of changing things is about the tools of the MCP server `{SERVER}`, which has `report`."
 )
-_CHECKOUTS = "What you change in a checkout is attached to your report as a patch. You can't reach its origin."
+_CHECKOUTS = (
+    "What you change in a checkout is attached to your report as a patch. You can't reach its origin. "
+    "Submodules are empty, and what you put in them is not kept."
+)
 
 
 async def run(work: Work, prompts: Sequence[str], judge: Judge) -> Outcome:
@@ -65,7 +68,9 @@ async def _checkouts(work: Work) -> list[Checkout]:
 
 def _surroundings(launch: Launch) -> str:
     lines = [_IN_A_BOX, f"The only hosts that you can reach: {', '.join(hosts_of(launch.agent)) or 'none'}."]
-    lines += [f"{each.folder} is a checkout of the repository {each.name}." for each in launch.checkouts]
+    lines += [
+        f"{each.folder} is a checkout of the repository {each.name}, on the branch `work`." for each in launch.checkouts
+    ]
     lines += [_CHECKOUTS] if launch.checkouts else []
     lines += [f"{CONTEXT} holds files from the team, for you to read first."] if launch.context else []
     return "\n".join(lines)

@@ -84,7 +84,10 @@ class Mirror:
     async def _send(self, commit: str, ref: str, apart: dict[str, str]) -> None:
         url = self._repository.url
         if await self._git("ls-remote", "--", url, ref):
-            raise GitFailed("That branch exists already, and duly pushes only to new ones.")
+            raise GitFailed(
+                f"The branch {ref.removeprefix('refs/heads/')} exists already, and duly pushes only to new ones. "
+                "An earlier run has probably pushed these same changes."
+            )
         try:
             # With nothing after the colon, the origin refuses if the branch has come to exist.
             await self._git("push", "--quiet", f"--force-with-lease={ref}:", "--", url, f"{commit}:{ref}", **apart)

@@ -18,6 +18,8 @@ class Ready:
     """What it may need besides itself."""
     files: dict[str, str] = field(default_factory=dict)
     """By their place in its home."""
+    packages: dict[str, str] = field(default_factory=dict)
+    """Each program that it would download if it were missing, which a box does not allow, and its package."""
 
 
 _READY = {
@@ -45,6 +47,8 @@ _READY = {
             "OPENCODE_DISABLE_LSP_DOWNLOAD": "1",
         },
         {"ANTHROPIC_API_KEY": _ANTHROPIC, "OPENAI_API_KEY": _OPENAI},
+        ("rg",),
+        packages={"rg": "ripgrep"},
     ),
 }
 

@@ -32,7 +32,9 @@ async def check_new(duly: Installation, owner: Actor, plan: Plan) -> None:
         try:
             duly.models.endpoint(duly.config.agent(plan.agent).check_model)
         except Refusal as refusal:
-            instead = " Or turn the evidence check off, with the option verify." if plan.has_brief else ""
+            instead = (
+                " Or turn the evidence check off, with --no-verify, or `verify: no` in chat." if plan.has_brief else ""
+            )
             raise Refusal(f"A coding agent's reports are checked by a model of duly's. {refusal}{instead}") from None
 
 

@@ -2,6 +2,7 @@
 
 import asyncio
 from collections.abc import Mapping
+from dataclasses import dataclass, field
 from datetime import datetime
 
 from apscheduler.schedulers.asyncio import AsyncIOScheduler
@@ -14,24 +15,37 @@ from scheduler.runs import recover, start
 from scheduler.runs.attempt import Attempt
 from scheduler.runs.execute import execute
 from scheduler.runs.executing import Executing
+from scheduler.runs.holding import Holder
 from scheduler.runs.leases import Leases
 from scheduler.runs.turns import Turns
 from storage import leases, runs
 from storage.runs import Key
 
 
+@dataclass(frozen=True)
+class Errand:
+    """A command waits for one schedule's run. It leads for a moment at a time, so that it keeps no server out."""
+
+    schedule_id: str
+    holder: Holder
+    leases: Leases = field(default_factory=Leases)
+
+
 class Runner:
-    def __init__(self, duly: Installation, timers: AsyncIOScheduler, schedule_id: str | None) -> None:
-        """With a `schedule_id`, it starts that schedule's runs only."""
-        self._duly, self._schedule_id = duly, schedule_id
+    def __init__(self, duly: Installation, timers: AsyncIOScheduler, errand: Errand | None) -> None:
+        self._duly, self._errand = duly, errand
         self._executing = Executing(timers, execute)
-        self._turns, self._leases = Turns(duly, schedule_id), Leases()
+        self._turns = Turns(duly, errand.schedule_id if errand else None)
+        self._leases = errand.leases if errand else Leases()
         self._deciding = asyncio.Lock()
         """Between its start and its task, a run must not be taken for abandoned."""
 
     async def is_idle(self) -> bool:
         async with self._deciding:
-            return not self._executing.keys and not await self._duly.db.read(runs.any_moving, self._schedule_id)
+            if self._errand:
+                await self._start_next()
+                return not self._executing.keys
+            return not self._executing.keys and not await self._duly.db.read(runs.any_moving, None)
 
     async def look(self) -> None:
         async with self._deciding:
@@ -59,13 +73,15 @@ class Runner:
         duly = self._duly
         if not (chosen := await duly.db.read(self._turns.choose, now())):
             return
-        for_workers, offered = await duly.db.read(duly.db.store.has_workers), []
+        for_workers, offered = bool(self._errand) or await duly.db.read(duly.db.store.has_workers), []
         for run, schedule, plan in await duly.transact(start.start, duly.config, chosen, for_workers=for_workers):
             if run.lease_until:
                 offered.append((run.id, run.attempt))
             else:
                 self._executing.begin(Attempt(duly, run, schedule, plan))
-        if offered:
+        if self._errand:
+            await asyncio.gather(*map(self._errand.holder.take, offered))
+        elif offered:
             await duly.db.read((await load("storage.offers")).send, offered)
 
     async def _take_back(self, abandoned: Mapping[Key, datetime | None]) -> None:
@@ -74,7 +90,9 @@ class Runner:
         if begun := {key: until for key, until in abandoned.items() if until != leases.OFFERED}:
             await duly.transact(recover.cut_off_abandoned, begun)
         for key in abandoned.keys() - begun.keys():
-            if taken := await duly.db.write(leases.take, key, None):
+            if self._errand:
+                await self._errand.holder.take(key)
+            elif taken := await duly.db.write(leases.take, key, None):
                 self._executing.begin(Attempt(duly, *taken, Plan.of(taken[0])))
 
     async def _close_stuck(self) -> None:

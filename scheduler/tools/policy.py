@@ -55,7 +55,8 @@ def judge(
     if not (insists or strangers or (writes and plan.writes == "ask" and not granted)):
         return Verdict("run")
     if len(json.dumps(arguments, ensure_ascii=False)) > LARGEST_FOR_APPROVAL:
-        return _block("it needs approval, and is too large for a person to check. Split it.")
+        most = f"{LARGEST_FOR_APPROVAL:,} characters"
+        return _block(f"it needs approval, and at over {most} is too large for a person to check. Make it smaller.")
     return Verdict("ask", strangers, grantable=writes and not insists and not granted)
 
 

@@ -101,6 +101,10 @@ class Step(Table):
     detail: Mapped[dict[str, Any]]
     result: Mapped[str | None]
 
+    @property
+    def is_write(self) -> bool:
+        return bool(self.detail.get("effect", "read") != "read")
+
 
 class Approval(Table):
     """A call that waits for a person's decision, or a question that waits for their answer."""

@@ -26,9 +26,13 @@ def _boxes():
 
 
 @pytest.fixture
-def shop(home, tmp_path):
+def shop(home, tmp_path, request):
     needs(None if shutil.which("git") else "git is not installed.")
-    return Shop(home, tmp_path)
+    shop = Shop(home, tmp_path)
+    if "tickets" in request.fixturenames:
+        request.getfixturevalue("tickets")
+        shop.set("tools.tickets", people=["everyone"])
+    return shop
 
 
 @pytest.fixture

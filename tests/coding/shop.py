@@ -20,7 +20,7 @@ class Shop:
             "agents.auditor": {**self.coder.settings, "people": ["everyone"]},
             "workspaces.shop": {"repositories": {"shop": {"url": str(self.origin.path)}}, "people": ["everyone"]},
         }
-        self.set("tools.tickets", people=["everyone"])
+        self.set()
 
     def set(self, table="agents.auditor", /, **settings):
         self._tables[table] = self._tables.get(table, {}) | settings

@@ -65,6 +65,13 @@ async def test_it_reads_a_checkout_and_its_report_and_patch_arrive_in_slack(slac
     assert KEY not in json.dumps(steps)
 
 
+async def test_it_can_search_the_checkout(model, duly):
+    needs(None if shutil.which("rg") else "ripgrep is not installed.")
+    model.script(calls("grep", pattern="left-pad"), lambda shown: reports(shown.results[0]), says("Reported."))
+
+    assert "left-pad==1.0" in (await audited(duly))["text"]
+
+
 async def test_its_push_waits_for_approval_and_a_new_box_reports_what_came_of_it(slack, model, shop, duly):
     model.script(
         calls("bash", command="echo left-pad==1.3 > requirements.txt", description="Raise the pin"),

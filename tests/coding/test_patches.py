@@ -140,3 +140,11 @@ async def test_a_repository_inside_the_checkout_comes_back_as_its_files(model, s
     run = await audited(duly)
 
     assert await applied(shop, duly, run) == ["A", "lib/a", "A", "lib/inner/b", "M", "requirements.txt"]
+
+
+async def test_the_cli_says_how_to_get_the_patch(model, coder, cli):
+    coder.script(RAISE, reports())
+    await cli("add", "daily at 9 audit", "--agent", "auditor", "--workspace", "shop")
+
+    assert "To get shop.patch: duly trace 1 --json" in (await cli("run", "audit")).err
+    assert "+left-pad==1.3\n" in (await cli.json("trace", "1"))["files"]["shop.patch"]

@@ -125,7 +125,7 @@ async def test_runs_share_a_mirror_and_may_have_several_repositories(model, shop
     docs.commit({"draft.md": "Not on stable."})
     both = {"shop": {"url": str(shop.origin.path)}, "docs": {"url": str(docs.path), "branch": "stable"}}
     shop.set("workspaces.shop", repositories=both)
-    coder.script(shell("echo */*; touch docs/new"), reports())
+    coder.script(shell("echo */*.txt */*.md; touch docs/new"), reports())
     for name in "abc":
         await add(duly, name)
     await duly.start()
@@ -133,7 +133,7 @@ async def test_runs_share_a_mirror_and_may_have_several_repositories(model, shop
     await duly.live("2027-01-04T23:00+01:00")
 
     runs = await duly.history()
-    assert [run["text"] for run in runs] == ["docs/requirements.txt shop/requirements.txt"] * 3
+    assert [run["text"] for run in runs] == ["docs/requirements.txt shop/requirements.txt */*.md"] * 3
     assert list(await files_of(duly, runs[0])) == ["docs.patch"]
 
 

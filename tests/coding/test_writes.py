@@ -52,7 +52,7 @@ async def test_at_allow_the_changes_become_one_commit_on_a_new_branch(model, sho
     assert shop.origin.git("show", f"{branch}:requirements.txt") == "left-pad==1.3\n"
     assert shop.origin.git("rev-parse", "main") == main
     assert "Not repeated" in run["text"]
-    assert "That branch exists already" in (await duly.run("audit"))["text"]
+    assert "exists already" in (await duly.run("audit"))["text"]
 
 
 async def test_a_push_is_shown_whole_and_needs_neither_box_nor_mirror_later(home, slack, model, shop, coder, duly):

@@ -204,6 +204,14 @@ async def test_doctor_tries_everything_that_is_set_up(slack, telegram, model, ti
         assert part in failed
 
 
+async def test_doctor_finds_a_misspelt_setting(cli, home):
+    home.write(".env", "DULY_DATABASE_URI=sqlite:///other.db\nDULY_GITHUB_TOKEN=for-a-tool-server")
+
+    [fault] = [check["text"] for check in await cli.json("doctor") if not check["passed"]]
+
+    assert fault == "DULY_DATABASE_URI is not a setting. Did you mean DULY_DATABASE_URL?"
+
+
 async def test_doctor_finds_each_rule_that_names_no_tool(tickets, cli, home):
     rules = '{ "tickets_cl*" = "always", close = "always", send_email = "always", tikets_close = "always" }'
     home.write("config.toml", f"[agents.triage]\napproval = {rules}")

@@ -81,6 +81,8 @@ async def test_an_installation_moves_whole_and_goes_on(postgresql, slack, model,
     await duly.stop()
     before = contents()
     home.set(DULY_DATABASE_URL=url)
+    assert "Bring it over with `duly move`" in (await cli("doctor")).out
+    await cli("run-due")
 
     ended = await cli("move")
 
@@ -92,6 +94,7 @@ async def test_an_installation_moves_whole_and_goes_on(postgresql, slack, model,
     [old] = home.path.glob("duly.db.moved-*")
     assert "already holds" in (await cli("move", str(old))).err
     assert len(await duly.history()) == 2
+    assert "has been moved to PostgreSQL" in (await cli("list", DULY_DATABASE_URL="")).err
 
 
 async def test_a_file_that_is_not_dulys_is_not_moved(postgresql, cli, tmp_path):

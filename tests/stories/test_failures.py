@@ -191,7 +191,9 @@ async def test_five_failures_in_a_row_pause_a_schedule_until_resume_is_pressed(c
 
 
 async def test_a_command_sees_none_of_dulys_secrets_and_its_output_is_masked(slack, model, duly, home):
-    home.write(".env", "SOME_TOKEN=kept-in-the-env-file")
+    home.write(
+        ".env", "SOME_TOKEN=kept-in-the-env-file\nREPORTS=postgresql://postgres:postgres@db/reports?password=hunter2"
+    )
     await duly.add("daily at 9", command=f"env; cat {home.path}/.env", name="env")
     await duly.start(slack)
 
@@ -199,6 +201,7 @@ async def test_a_command_sees_none_of_dulys_secrets_and_its_output_is_masked(sla
 
     assert "PATH=" in text
     assert "SOME_TOKEN=[secret]" in text
+    assert "REPORTS=postgresql://[secret]db/reports?[secret]" in text
     assert "SLACK" not in text
     assert "DULY_" not in text
 

@@ -128,6 +128,20 @@ async def test_however_often_duly_is_cut_off_while_sending_to_slack_the_result_a
     assert [message.text for message in slack.messages(SUPPORT)] == ["hi"]
 
 
+async def test_a_command_that_waits_for_a_run_keeps_no_server_from_leading(cli, tmp_path):
+    begun, go_on = tmp_path / "begun", tmp_path / "go on"
+    wait = f"touch {begun}; until [ -e '{go_on}' ]; do sleep 0.05; done; echo done"
+    await cli("add", "--when", "on demand", "--command", wait, "--name", "long")
+    waiting = asyncio.create_task(cli("run", "long"))
+    await eventually(begun.exists, 30)
+
+    await cli.serve()
+    go_on.touch()
+
+    assert (await waiting).out == "done\n"
+    assert [run["status"] for run in await cli.json("history")] == ["ok"]
+
+
 async def test_a_leader_whose_lock_another_has_taken_lets_go_of_its_chats(postgresql, slack, duly):
     await duly.start(slack)
     await duly.add("daily at 9 say hi")

@@ -84,6 +84,15 @@ async def test_at_allow_mail_goes_only_to_an_address_that_the_brief_named(model,
     assert [arguments["to"] for _, arguments in tickets.calls] == ["Sam@team.example"]
 
 
+async def test_a_write_that_failed_is_named_under_the_result_unless_it_worked_later(model, tickets, duly):
+    wrong = calls("tickets_close", number="seven") + calls("tickets_send_mail", to="sam@team.example")
+    model.script(wrong, calls("tickets_close", number=7), reports("All done."))
+    await duly.start()
+    await duly.add("daily at 9 tidy", writes="allow")
+
+    assert (await duly.run("tidy"))["text"] == "All done.\n\nFailed, and not done: tickets_send_mail."
+
+
 async def test_a_public_link_in_a_named_page_may_be_followed_once(site, model, tickets, duly, home):
     home.write("config.toml", '[network]\nhosts = ["localhost"]')
     site.page("/news", '<a href="https://news.example/story?id=1">Story</a> <a href="http://wiki.internal/">Wiki</a>')

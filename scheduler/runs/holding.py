@@ -1,0 +1,59 @@
+"""Runs that a process executes under a lease, and so whoever leads meanwhile."""
+
+import asyncio
+from collections.abc import Awaitable, Callable
+from contextlib import suppress
+from datetime import datetime, timedelta
+
+from sqlalchemy.exc import OperationalError
+
+from scheduler.installation import Installation
+from scheduler.moments import now
+from scheduler.plan import Plan
+from scheduler.runs import recover
+from scheduler.runs.attempt import Attempt
+from scheduler.runs.executing import Executing, started_timers
+from scheduler.runs.leases import LEASE_SECONDS
+from storage import leases
+from storage.database import Database
+from storage.runs import Key
+
+HAND_BACK_WITHIN = 5.0
+
+
+class Holder:
+    def __init__(self, duly: Installation, execute: Callable[[Attempt], Awaitable[None]]) -> None:
+        self._duly = duly
+        # A writer of its own, so that taking and renewing never queue behind the steps of many runs.
+        self._lease_db = Database(duly.db.store)
+        self._timers = started_timers()
+        self._executing = Executing(self._timers, execute)
+
+    @property
+    def is_busy(self) -> bool:
+        return bool(self._executing.keys)
+
+    async def take(self, key: Key) -> None:
+        if taken := await self._lease_db.within(f"offer {key}").write(leases.take, key, _lease()):
+            self._executing.begin(Attempt(self._duly, *taken, Plan.of(taken[0])))
+
+    async def renew(self) -> None:
+        """This is also how it hears that a run was cancelled or timed out."""
+        if keys := self._executing.keys:
+            self._executing.cancel(keys - await self._lease_db.write(leases.renew, keys, _lease()))
+
+    async def stop(self, grace: float) -> None:
+        keys = self._executing.keys
+        await self._executing.stop(grace)
+        self._timers.shutdown(wait=False)
+        if keys:
+            # If this fails, their leases run out.
+            with suppress(OperationalError, TimeoutError):
+                await asyncio.wait_for(self._duly.transact(recover.hand_back, keys), HAND_BACK_WITHIN)
+
+    def close(self) -> None:
+        self._lease_db.close()
+
+
+def _lease() -> datetime:
+    return now() + timedelta(seconds=LEASE_SECONDS)
