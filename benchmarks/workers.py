@@ -30,6 +30,8 @@ from tests.standins.slack import slack_server
 
 RUNS = 200
 WARM_UP = 40
+ROUNDS = 2
+"""The better counts, as a shared host can slow any one of them by a third."""
 CORES = len(os.sched_getaffinity(0))
 BUSY = 0.9
 """The share of the cores above which they count as used."""
@@ -115,10 +117,13 @@ def main() -> None:
     with postgresql_server(durable=True) as cluster:
         for name, page in PAGES.items():
             print(f"  With a page of {name}:")
-            measured = []
-            for workers in range(CORES + 2):
-                measured.append(asyncio.run(measure(cluster.create(), workers, page)))
-                print(f"  {workers} workers: {measured[-1]}", flush=True)
+            counts = range(CORES + 2)
+            rounds = [
+                [asyncio.run(measure(cluster.create(), workers, page)) for workers in counts] for _ in range(ROUNDS)
+            ]
+            measured = [max(tries) for tries in zip(*rounds, strict=True)]
+            for workers, figures in enumerate(measured):
+                print(f"  {workers} workers: {figures}", flush=True)
             _judge_growth(measured)
 
 

@@ -13,12 +13,27 @@ from storage.store import Seat
 LONGEST_OUTAGE = 15.0
 """Without its database a leader can do nothing, but it keeps its runs and chats through a restart of the server."""
 SMALLEST_JUMP = 0.1
+BETWEEN_RINGS = 0.25
+
+
+class _Calls:
+    """A worker calls after each run. Calls that come close together share one ring, and so one round of queries."""
+
+    def __init__(self, bell: Bell) -> None:
+        self._bell, self._rings_at = bell, 0.0
+
+    def hear(self) -> None:
+        loop = asyncio.get_running_loop()
+        if self._rings_at <= loop.time():
+            self._rings_at = max(loop.time(), self._rings_at + BETWEEN_RINGS)
+            loop.call_at(self._rings_at, self._bell.ring)
 
 
 async def keep_pulse(seat: Seat, bell: Bell) -> NoReturn:
     """Raises `Deposed` once the lock is lost."""
     faults, held_at = Faults(OperationalError), time.monotonic()
     version, offset = None, _clock_offset()
+    calls = _Calls(bell)
     with bell.minded():
         while True:
             with faults.logged():
@@ -29,7 +44,7 @@ async def keep_pulse(seat: Seat, bell: Bell) -> NoReturn:
                     offset = _clock_offset()
                 if version != seen or has_jumped:
                     bell.tick()
-                await seat.listen(LOOK_EVERY, bell.ring)
+                await seat.listen(LOOK_EVERY, calls.hear)
                 continue
             if time.monotonic() - held_at > LONGEST_OUTAGE:
                 raise Deposed

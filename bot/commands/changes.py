@@ -27,13 +27,14 @@ _PLACE_LESS = re.compile(
     rf"(?i)(?:remove|drop|stop\sposting\s(?:in|to))\s({_PLACE})|(?:don['’]t|do\snot)\s(dm|email)\sme"
 )
 _LEAD = re.compile(r"(?i)(?:to\s+(?:run\s+(?=at\s|on\s|every\s))?)?(and\s+(?:also\s+)?|also\s+)?")
-_INSTEAD_OR_TOO = re.compile(r"(?i),?\s(?:instead|(too|as\swell))$")
+_TOO = re.compile(r"(?i),?\s(?:too|as\swell)$")
 _PHRASES: dict[str, dict[str, Any]] = {
     r"(?:be\s|make\sit\s)?read[\s-]only": {"writes": "read"},
     r"always\sreport": {"mode": "standard"},
     r"(?:stop\snotifying|don['’]t\snotify)(?:\sme)?": {"notify": False},
 }
 _ALIASES = {"timing": "when", "time": "when", "zone": "tz", "timezone": "tz", "where": "to", "destination": "to"}
+_LONGEST_CHANGE = 2000
 _JOB_WORDS = ("text", "brief", "task")
 _NOT_EDITED = ("text", "task", "owner", "paused", "mentions", "reads")
 
@@ -55,11 +56,9 @@ def read(asker: Asker, words: str, plan: Plan, recurrence: Recurrence, *, is_pre
     lead = _LEAD.match(words)
     assert lead
     rest = words[lead.end() :]
-    bare, too, *_ = (*_INSTEAD_OR_TOO.split(without_closing(rest)), None)
-    adds = bool(lead[1] or too)
-    values = (None if lead.end() else _as_setting(words, bare or "", plan)) or _as_change(
-        asker, bare or "", plan, recurrence
-    )
+    bare, has_too = _TOO.subn("", without_closing(rest).removesuffix(" instead"))
+    adds = bool(lead[1] or has_too)
+    values = (None if lead.end() else _as_setting(words, bare, plan)) or _as_change(asker, bare, plan, recurrence)
     if not values:
         values = _as_task(rest, plan, recurrence.zone, adds=bool(lead[1]), is_meant=bool(lead.end()))
         if not is_previewed and (lead.end() or "text" not in values):
@@ -99,6 +98,8 @@ def _as_setting(words: str, bare: str, plan: Plan) -> dict[str, Any] | None:
 
 def _as_change(asker: Asker, words: str, plan: Plan, recurrence: Recurrence) -> dict[str, Any] | None:
     """To anything but its task."""
+    if len(words) > _LONGEST_CHANGE:
+        return None
     if meaning := next((meaning for phrase, meaning in _PHRASES.items() if re.fullmatch(phrase, words.lower())), None):
         return dict(meaning)
     if _is_timing(words, recurrence):
