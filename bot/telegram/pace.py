@@ -47,5 +47,6 @@ class Pace:
             yield
         finally:
             # Only the answer shows that Telegram has counted it, and the next one needs time to get there too.
-            loop.call_later(1 - trip, self._places.release)
+            # Half the trip is left as a margin, since the next may be quicker than any so far.
+            loop.call_later(1 - trip / 2, self._places.release)
             self._quickest_trip = min(self._quickest_trip or _LONGEST_TRIP, loop.time() - began)

@@ -17,4 +17,4 @@ async def telegram_server(*, paced=False):
     api = BotApi(world, paced=paced)
     async with serving(api.app) as url:
         yield People(world, api, f"{url}/bot")
-    assert world.violations == []
+    assert not world.violations, world.violations
