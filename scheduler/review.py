@@ -19,7 +19,7 @@ from storage import named_chats, people, schedules
 from storage.tables import OPERATOR_ID
 
 SWEEP_EVERY = 3600
-SHORTEST_PAUSE, USUAL_PAUSE = 3, 10
+SHORTEST_PAUSE, USUAL_PAUSE = 3, 30
 """Seconds between two owners. Even the shortest leaves most of a platform's allowance to people's commands."""
 
 

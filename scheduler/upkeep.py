@@ -2,6 +2,7 @@
 
 import asyncio
 import logging
+import time
 from collections.abc import Awaitable, Callable
 from datetime import timedelta
 from typing import NoReturn
@@ -21,13 +22,14 @@ STALE_AFTER = timedelta(seconds=30)
 
 async def every(seconds: float, chore: Callable[[Installation], Awaitable[None]], duly: Installation) -> NoReturn:
     while True:
+        began = time.monotonic()
         try:
             await chore(duly)
         except Deposed:
             raise
         except Exception as error:
             log_fault(error)
-        await asyncio.sleep(seconds)
+        await asyncio.sleep(began + seconds - time.monotonic())
 
 
 async def prune(duly: Installation) -> None:

@@ -11,8 +11,8 @@ from aiolimiter import AsyncLimiter
 from bot.telegram.addresses import Target
 
 _LIMIT_OVER_PACE = 1.1
-_LONGEST_TRIP = 0.2
-"""In seconds. Even the quickest answer so far may have been a slow one."""
+_TRIPS_TO_GO_BY = 100
+"""The first ones may all be slow, as they open connections."""
 
 
 class Rate(NamedTuple):
@@ -28,7 +28,7 @@ class Pace:
         self._groups: defaultdict[int, AsyncLimiter] = defaultdict(lambda: AsyncLimiter(*group))
         self._overall = AsyncLimiter(*overall)
         self._places = asyncio.Semaphore(round(overall.messages / overall.seconds * _LIMIT_OVER_PACE))
-        self._quickest_trip = 0.0
+        self._trips, self._quickest_trip = 0, 1.0
 
     async def wait(self, target: Target) -> None:
         # Slowest first, so that no turn is held while waiting long for another.
@@ -42,11 +42,11 @@ class Pace:
         """Hold one of a second's places. Messages that have had their turns bunch up wherever something stalls."""
         await self._places.acquire()
         loop = asyncio.get_running_loop()
-        began, trip = loop.time(), self._quickest_trip
+        began = loop.time()
         try:
             yield
         finally:
-            # Only the answer shows that Telegram has counted it, and the next one needs time to get there too.
-            # Half the trip is left as a margin, since the next may be quicker than any so far.
-            loop.call_later(1 - trip / 2, self._places.release)
-            self._quickest_trip = min(self._quickest_trip or _LONGEST_TRIP, loop.time() - began)
+            self._trips, self._quickest_trip = self._trips + 1, min(self._quickest_trip, loop.time() - began)
+            # Only the answer shows that Telegram has counted it, but the next one needs time to get there too.
+            on_its_way = self._quickest_trip / 2 if self._trips > _TRIPS_TO_GO_BY else 0
+            loop.call_later(1 - on_its_way, self._places.release)

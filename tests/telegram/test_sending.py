@@ -6,7 +6,7 @@ import pytest
 from aiohttp import web
 
 from bot.telegram import Telegram
-from bot.telegram.pace import Rate
+from bot.telegram.pace import Pace, Rate
 from scheduler.delivery.notices import Paused
 from scheduler.platform import Broken, Envelope, Gone, Moved, Rejected, TryLater, Uncertain
 from tests.standins.cast import ALICE, FINANCE, LEADS, OSCAR, SUPPORT
@@ -177,6 +177,19 @@ async def test_a_burst_to_many_chats_stays_within_the_flood_limits(envelopes, bu
         await telegram.close()
 
     assert all(chat.messages(channel) for channel in channels)
+
+
+async def test_slow_first_sends_do_not_let_later_ones_bunch_up():
+    pace, counted = Pace(chat=Telegram.chat_rate, group=Telegram.group_rate, overall=Telegram.overall_rate), []
+
+    async def send(trip):
+        async with pace.sending():
+            await asyncio.sleep(trip)
+            counted.append(asyncio.get_running_loop().time())
+
+    await asyncio.gather(*(send(trip) for trip in (0.3, 0.05, 0) for _ in range(30)))
+
+    assert min(later - earlier for earlier, later in zip(counted, counted[30:], strict=False)) > 0.999
 
 
 async def test_an_answer_to_a_message_that_its_group_left_behind_replies_to_no_other(chat, telegram):
