@@ -3,11 +3,15 @@
 import asyncio
 import re
 import statistics
+import time
 from collections import defaultdict
+from functools import partial
+from typing import Any
 
 from benchmarks.crowd import crowd, timed
 from benchmarks.rig import judge
 from tests.standins.cast import ADA, ALICE
+from tests.standins.loopback import eventually
 
 TARGET = 0.1
 ROUNDS = 7
@@ -18,7 +22,7 @@ VERBS = (
     "every weekday at 8:30 summarize #support", "edit {} to 9:15", "edit {}", "duplicate {}", "share {} with @bob",
     "unshare {} with @bob", "trigger {}", "skip {}", "pause {}", "resume {}", "run {}", "remove {}", "undo", "people",
 )  # fmt: skip
-# Their work grows with what they touch, so they are timed once.
+# Their work grows with what they touch, so they are timed once, to their first answer and to their result.
 IN_BULK = ("export history", "export calendar", "export", "pause all", "resume all")
 
 
@@ -43,8 +47,24 @@ async def measure() -> None:
             typical = statistics.median(seconds for seconds, _ in medians)
             figure = f"{person.title()}, {len(medians)} verbs: typically {typical * 1000:.0f} ms; slowest {slowest}"
             judge(figure, "each within 100 ms", medians[0][0] < TARGET)
-            bulk = [f"{words} {(await timed(slack.command, words, by=person))[0]:.2f} s" for words in IN_BULK]
-            print(f"    in bulk: {', '.join(bulk)}")
+            await _in_bulk(slack, person)
+
+
+async def _in_bulk(slack: Any, person: str) -> None:
+    answers, figures = [], []
+    for words in IN_BULK:
+        began, before = time.perf_counter(), len(slack.messages(person))
+        seconds, answer = await timed(slack.command, words, by=person)
+        if "I'm on it" in answer.text:
+            last = "Resumed" if "resume" in words else "Paused" if "pause" in words else None
+            await eventually(partial(_has_come, slack.messages, person, before, last), 120)
+        answers.append(seconds)
+        figures.append(f"{words} {seconds * 1000:.0f} ms, done in {time.perf_counter() - began:.1f} s")
+    judge(f"In bulk: {'; '.join(figures)}", "each answers within 100 ms", max(answers) < TARGET)
+
+
+def _has_come(messages: Any, person: str, before: int, words: str | None) -> bool:
+    return any(words in each.text if words else each.file for each in messages(person)[before:])
 
 
 def main() -> None:

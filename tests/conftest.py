@@ -6,6 +6,7 @@ import pytest
 import time_machine
 
 from bot.chat import Origin
+from bot.commands import later
 from bot.commands.desk import FrontDesk
 from bot.slack import Slack
 from bot.telegram import Telegram
@@ -91,6 +92,7 @@ def _short_waits(monkeypatch):
         bell: {"LOOK_EVERY": 0.05},
         pulse: {"LOOK_EVERY": 0.05},
         leader: {"GRACE": 0.1},
+        later: {"PATIENCE": 30},
     }.items():
         for name, value in values.items():
             monkeypatch.setattr(owner, name, value)

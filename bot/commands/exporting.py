@@ -44,9 +44,9 @@ async def file_for(asker: Asker, words: str, limit: int | None) -> tuple[str, As
         raise Unfit("I can export your schedules, or history, audit or calendar.")
     what, rest, form = (said[1] or "").lower(), said[2], (said[3] or "csv").lower()
     if not what:
-        return "schedules.json", _whole(json.dumps(await transfer.export(asker), indent=2) + "\n")
+        return "schedules.json", _schedules(asker)
     if what == "calendar":
-        return "calendar.ics", _whole(await as_icalendar(asker, await asker.find(rest, "view") if rest else None))
+        return "calendar.ics", _calendar(asker, await asker.find(rest, "view") if rest else None)
     columns: tuple[str, ...]
     if what == "history":
         pages, columns = runs(asker, await filters.read(asker, rest), limit), RUN_COLUMNS
@@ -84,13 +84,13 @@ async def as_csv(pages: Pages, columns: Sequence[str]) -> AsyncIterator[str]:
         yield _csv([_as_text(record[column]) for column in columns] for record in page)
 
 
-async def as_icalendar(asker: Asker, only: Schedule | None = None) -> str:
+async def _calendar(asker: Asker, only: Schedule | None) -> AsyncIterator[str]:
     """Each coming occurrence is an event: a calendar's own reading of a rule would differ around clock changes."""
-    return await asker.duly.db.read(_icalendar, asker, only)
+    yield await asker.duly.db.read(_icalendar, asker, only)
 
 
-async def _whole(text: str) -> AsyncIterator[str]:
-    yield text
+async def _schedules(asker: Asker) -> AsyncIterator[str]:
+    yield await asyncio.to_thread(json.dumps, await transfer.export(asker), indent=2) + "\n"
 
 
 def _csv(rows: Iterable[Iterable[object]]) -> str:

@@ -197,3 +197,21 @@ async def test_an_admins_hold_covers_an_owners_own_and_ends_also_for_what_was_re
     await slack.command("resume all", by=ADA)
     await slack.command("restore two", by=ALICE)
     assert [each["status"] for each in await duly.listed()] == ["active", "active"]
+
+
+async def test_a_verb_that_takes_a_while_answers_at_once_and_its_result_follows_in_private(chat, duly, monkeypatch):
+    monkeypatch.setattr("bot.commands.later.PATIENCE", 0)
+    await duly.start(chat)
+    await schedule(chat, "daily at 9 say hello", by=ALICE, where=SUPPORT)
+
+    for words, result in {"pause all": "Paused 1 schedule.", "export": '"message": "hello"'}.items():
+        assert "I'm on it" in (await chat.command(words, by=ALICE)).text
+        await eventually(lambda result=result: any(result in shown(each) for each in chat.messages(ALICE)))
+
+    assert await paused(duly) == ["hello"]
+    assert not any(each.file for each in chat.messages(SUPPORT))
+
+
+def shown(message):
+    """With the text of its file."""
+    return message.file if isinstance(message.file, str) else message.text

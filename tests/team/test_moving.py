@@ -184,7 +184,8 @@ async def test_an_export_pages_through_everything_once(duly, monkeypatch):
 async def test_the_calendar_as_icalendar_has_each_occurrence_across_a_clock_change(duly):
     await duly.add("every Sunday at 9 say hi", name="a; b, c\\")
 
-    events = Calendar.from_ical(await exporting.as_icalendar(await duly.operator())).events
+    _, pieces = await exporting.file_for(await duly.operator(), "calendar", None)
+    events = Calendar.from_ical(await anext(pieces)).events
 
     assert {event["summary"] for event in events} == {"a; b, c\\"}
     assert [f"{event.start:%d %b %H}" for event in events[-2:]] == ["21 Mar 08", "28 Mar 07"]

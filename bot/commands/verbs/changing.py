@@ -7,6 +7,7 @@ from bot.cards import Button, text_card
 from bot.chat import Answer, Reply
 from bot.commands import act, at_once, days, drafting, editor, records, triggers, views
 from bot.commands.asker import Asker, Unfit
+from bot.commands.later import now_or_later
 from bot.commands.options import LONGEST_NAME, Options, options_of
 from bot.commands.table import button, verb
 from bot.commands.wishes import Wish
@@ -174,7 +175,10 @@ async def _for_all(asker: Asker, words: str, change: Callable[..., Awaitable[int
             raise Refusal("`pause all` takes no end. Pause them, and later type: resume all")
         if (owner_id := (await asker.person(said[3])).id) != asker.actor.id:
             asker.must_be_admin("pause or resume someone else's schedules")
-    number = await change(asker, owner_id, **which)
-    return Reply(
-        text_card(news.replace("{}", counted(number, "schedule"), 1)), private=True, data={"schedules": number}
-    )
+
+    async def change_them() -> Reply:
+        number = await change(asker, owner_id, **which)
+        text = news.replace("{}", counted(number, "schedule"), 1)
+        return Reply(text_card(text), private=True, data={"schedules": number})
+
+    return await now_or_later(asker, "Several schedules", change_them())

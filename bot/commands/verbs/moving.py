@@ -6,6 +6,7 @@ from bot.cards import Card, text_card
 from bot.chat import Attachment, Reply
 from bot.commands import exporting, transfer
 from bot.commands.asker import Asker, Unfit
+from bot.commands.later import now_or_later
 from bot.commands.table import verb
 from scheduler.errors import Refusal
 
@@ -17,8 +18,12 @@ LARGEST_FILE = 2_000_000
 async def _export(asker: Asker, words: str) -> Reply:
     name, pieces = await exporting.file_for(asker, words, MOST_IN_CHAT)
     limit = f" It has the latest {MOST_IN_CHAT:,} at most." if name.startswith(("history", "audit")) else ""
-    file = {name: "".join([piece async for piece in pieces])}
-    return Reply(Card(text_card(f"Here is {name}, for you alone.{limit}").blocks, files=file), private=True)
+
+    async def write() -> Reply:
+        file = {name: "".join([piece async for piece in pieces])}
+        return Reply(Card(text_card(f"Here is {name}, for you alone.{limit}").blocks, files=file), private=True)
+
+    return await now_or_later(asker, "Export", write())
 
 
 @verb("import", "you", "[skipping]", "make the schedules of an export, attached or pasted")
