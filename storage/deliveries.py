@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from datetime import UTC, datetime
 from typing import Any
 
-from sqlalchemy import bindparam, func, insert, literal, select, update
+from sqlalchemy import bindparam, delete, func, insert, literal, select, update
 from sqlalchemy.orm import Session
 
 from storage.tables import Delivery, Schedule
@@ -23,6 +23,20 @@ _HEAD = select(Delivery).where(Delivery.id == _OLDEST.where(Delivery.address == 
 def add_all(db: Session, rows: Sequence[dict[str, Any]], now: datetime) -> None:
     if rows:
         db.connection().execute(insert(Delivery).values(created_at=now, not_before=AT_ONCE), rows)
+
+
+def hold(db: Session, address: str, notice: dict[str, Any], now: datetime) -> int:
+    """A delivery that goes out only if the leader stops before it is dropped."""
+    held = insert(Delivery).values(state="held", address=address, notice=notice, created_at=now, not_before=AT_ONCE)
+    return db.execute(held.returning(Delivery.id)).scalar_one()
+
+
+def drop_held(db: Session, delivery_id: int) -> None:
+    db.execute(delete(Delivery).where(Delivery.id == delivery_id, Delivery.state == "held"))
+
+
+def release_held(db: Session) -> None:
+    db.execute(update(Delivery).where(Delivery.state == "held").values(state="pending"))
 
 
 def heads(db: Session, schedule_id: str | None = None) -> Sequence[tuple[str, datetime]]:

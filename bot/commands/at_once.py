@@ -86,24 +86,26 @@ async def _for_all(
             return False
         return plan.uses_model and agent in (None, plan.agent) and model in (None, uses, (uses or "").partition(":")[2])
 
-    def chosen(db: Session) -> dict[str, int]:
-        """Each id, and its owner."""
+    def chosen(db: Session) -> list[tuple[int, str]]:
+        """Each owner and id, by owner."""
         ours = (each for status, only in which.items() for each in schedules.plans(db, status, owner_id, only))
-        return {key: owner for key, stored, owner in ours if not (agent or model) or fits(stored)}
+        return sorted((owner, key) for key, stored, owner in ours if not (agent or model) or fits(stored))
 
-    owners = await duly.db.read(chosen)
-    ids = list(owners)
-    number = sum([await duly.transact(change, ids[start : start + batch]) for start in range(0, len(ids), batch)])
-    detail = ", ".join(
-        f"{key} {value}" for key, value in {"owner": owner_id, "agent": agent, "model": model}.items() if value
+    owned = await duly.db.read(chosen)
+    numbers, last_ids = Counter(owner for owner, _ in owned), dict(owned)
+    filters = {"owner": owner_id, "agent": agent, "model": model}
+    detail = ", ".join(f"{key} {value}" for key, value in filters.items() if value) or None
+
+    def change_batch(tx: Transaction, these: Sequence[tuple[int, str]]) -> int:
+        """With its record and its notices, since duly may stop before the next."""
+        number = change(tx, [key for _, key in these])
+        tx.audit(asker.actor.id, f"{done} {number:,} at once", detail=detail)
+        for owner in (owner for owner, key in these if key == last_ids[owner] and owner != asker.actor.id):
+            theirs = counted(numbers[owner], "schedule")
+            text = f"{asker.actor.name} has {done} {theirs} of yours, together with others."
+            tx.send(Note(title="Your schedules", text=text), people.accounts(tx.db, owner))
+        return number
+
+    return sum(
+        [await duly.transact(change_batch, owned[start : start + batch]) for start in range(0, len(owned), batch)]
     )
-
-    def record(tx: Transaction) -> None:
-        tx.audit(asker.actor.id, f"{done} {number:,} at once", detail=detail or None)
-        for owner, theirs in Counter(owners.values()).items():
-            if owner != asker.actor.id:
-                text = f"{asker.actor.name} has {done} {counted(theirs, 'schedule')} of yours, together with others."
-                tx.send(Note(title="Your schedules", text=text), people.accounts(tx.db, owner))
-
-    await duly.transact(record)
-    return number

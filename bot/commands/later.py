@@ -2,8 +2,7 @@
 
 import asyncio
 import logging
-from collections.abc import Coroutine
-from typing import Any
+from collections.abc import Awaitable, Callable
 
 from bot.cards import text_card
 from bot.chat import Reply
@@ -11,34 +10,46 @@ from bot.commands.asker import Asker
 from bot.markup import plain_text
 from scheduler.bell import insist
 from scheduler.delivery.notices import Note
+from scheduler.moments import now
+from scheduler.transaction import Transaction
+from storage import deliveries
 
 log = logging.getLogger(__name__)
 
-PATIENCE = 0.04
+PATIENCE = 0.03
 """Seconds. What is done by then is the answer itself."""
 
+_CUT_OFF = "duly stopped before it could tell you how this ended, so it may be partly done. Type it again."
 _FAILED = text_card("It met a fault, and may be partly done. Repeat it, or ask the operator to look in duly's log.")
 _under_way: set[asyncio.Task[None]] = set()
 """The event loop keeps no hold on a task."""
 
 
-async def now_or_later(asker: Asker, title: str, work: Coroutine[Any, Any, Reply]) -> Reply:
+async def now_or_later(asker: Asker, command: str, work: Callable[[], Awaitable[Reply]]) -> Reply:
     """The operator waits, as their process may end with its answer."""
     if asker.actor.is_operator:
-        return await work
-    working = asyncio.create_task(work)
+        return await work()
+    if_cut_off = Note(title=command, text=_CUT_OFF).to_json()
+    held_id = await asker.duly.db.write(deliveries.hold, asker.actor.account, if_cut_off, now())
+    working = asyncio.ensure_future(work())
     if (await asyncio.wait([working], timeout=PATIENCE))[0]:
+        await insist(lambda: asker.duly.db.write(deliveries.drop_held, held_id))
         return working.result()
-    _under_way.add(telling := asyncio.create_task(_tell(asker, title, working)))
+    _under_way.add(telling := asyncio.create_task(_tell(asker, command, working, held_id)))
     telling.add_done_callback(_under_way.discard)
-    return Reply(text_card("I'm on it, and will send you a direct message when it is done.", title=title), private=True)
+    on_it = "I'm on it, and will send you a direct message when it is done."
+    return Reply(text_card(on_it, title=command), private=True)
 
 
-async def _tell(asker: Asker, title: str, working: asyncio.Task[Reply]) -> None:
+async def _tell(asker: Asker, command: str, working: Awaitable[Reply], held_id: int) -> None:
     try:
         card = (await working).card
     except Exception:
-        log.exception("%s met an unexpected fault.", title)
+        log.exception("%r met an unexpected fault.", command)
         card = _FAILED
-    note = Note(title=title, text=plain_text(card.blocks), files=dict(card.files))
-    await insist(lambda: asker.duly.transact(lambda tx: tx.send(note, [asker.actor.account])))
+
+    def send(tx: Transaction) -> None:
+        deliveries.drop_held(tx.db, held_id)
+        tx.send(Note(title=command, text=plain_text(card.blocks), files=dict(card.files)), [asker.actor.account])
+
+    await insist(lambda: asker.duly.transact(send))

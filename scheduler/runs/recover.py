@@ -10,7 +10,7 @@ from scheduler.runs import deadline
 from scheduler.runs.outcome import Fault, Outcome
 from scheduler.runs.settle import settle
 from scheduler.transaction import Transaction
-from storage import leadership, runs
+from storage import deliveries, leadership, runs
 from storage.runs import Key
 from storage.tables import Run, Schedule
 
@@ -19,7 +19,7 @@ START_WITHIN = timedelta(minutes=15)
 
 
 def after_cut_off(tx: Transaction, *, by_crash: bool) -> None:
-    """Deal with the runs that a leader was executing when it stopped. Those of workers go on."""
+    """Deal with what a leader was doing when it stopped. The runs of workers go on."""
     stopped_at = (leadership.last_beat(tx.db) if by_crash else None) or tx.now
     for run, schedule in runs.in_status(tx.db, "running"):
         if run.lease_until is None:
@@ -30,6 +30,7 @@ def after_cut_off(tx: Transaction, *, by_crash: bool) -> None:
             run.status, run.finished_at = "skipped", tx.now
             run.error = "duly was not running, and a later occurrence took its place."
     waiting.after_cut_off(tx)
+    deliveries.release_held(tx.db)
     runs.restart_wait(tx.db, tx.now)
 
 

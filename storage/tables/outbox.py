@@ -8,7 +8,7 @@ from sqlalchemy.orm import Mapped, mapped_column
 
 from storage.tables.base import Serial, Table
 
-DeliveryState = Literal["pending", "sending", "sent", "uncertain", "failed"]
+DeliveryState = Literal["held", "pending", "sending", "sent", "uncertain", "failed"]
 
 
 class Delivery(Table):

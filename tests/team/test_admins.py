@@ -1,9 +1,11 @@
 """What admins can do for everyone, and the limits on each person."""
 
+import asyncio
 import re
 
 import pytest
 
+from scheduler.installation import Installation
 from storage.tables import Table
 from tests.harness import card_for, schedule
 from tests.standins.cast import ADA, ALICE, BOB, SUPPORT
@@ -210,6 +212,46 @@ async def test_a_verb_that_takes_a_while_answers_at_once_and_its_result_follows_
 
     assert await paused(duly) == ["hello"]
     assert not any(each.file for each in chat.messages(SUPPORT))
+    await duly.restart(chat)
+    await duly.settled()
+    assert not any("duly stopped" in each.text for each in chat.messages(ALICE))
+
+
+async def test_a_pause_of_all_that_is_cut_off_says_so_and_what_it_did_is_on_record(slack, duly, monkeypatch):
+    monkeypatch.setattr("bot.commands.later.PATIENCE", 0)
+    monkeypatch.setattr("bot.commands.at_once._BATCH", 1)
+    await duly.start(slack)
+    await schedule(slack, "daily at 9 say one", by=ALICE)
+    await schedule(slack, "daily at 9 say two", by=BOB)
+    stuck, transact = asyncio.get_running_loop().create_future(), Installation.transact
+
+    async def stick_at_the_second_batch(self, change, *args, **values):
+        if change.__name__ == "change_batch" and await paused(duly):
+            stuck.set_result(asyncio.current_task())
+            await asyncio.Event().wait()
+        return await transact(self, change, *args, **values)
+
+    with monkeypatch.context() as patch:
+        patch.setattr(Installation, "transact", stick_at_the_second_batch)
+        await slack.command("pause all", by=ADA)
+        (await stuck).cancel()
+    await duly.restart(slack)
+    await duly.settled()
+
+    [notice] = slack.messages(ADA)
+    assert re.search("(?s)pause all.*may be partly done", notice.text)
+    assert await paused(duly) == ["one"]
+    assert "Ada has paused 1 schedule of yours" in slack.messages(ALICE)[-1].text
+    assert "Ada paused 1 at once" in (await slack.command("audit", by=ADA)).text
+
+
+async def test_a_verb_that_is_done_at_once_leaves_nothing_to_send_after_a_restart(slack, duly):
+    await duly.start(slack)
+    assert "Paused 0 schedules" in (await slack.command("pause all", by=ALICE)).text
+    await duly.restart(slack)
+    await duly.settled()
+
+    assert slack.messages(ALICE) == []
 
 
 def shown(message):

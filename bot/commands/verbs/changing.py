@@ -1,7 +1,7 @@
 """The verbs that change a schedule."""
 
 import re
-from collections.abc import Awaitable, Callable
+from typing import Literal
 
 from bot.cards import Button, text_card
 from bot.chat import Answer, Reply
@@ -58,9 +58,8 @@ async def _rename(asker: Asker, words: str) -> Reply:
 @verb("pause", "changing", "NAME|all [until DAY]", "stop it for now")
 @button("pause")
 async def _pause(asker: Asker, words: str) -> Reply:
-    if reply := await _for_all(
-        asker, words, at_once.pause, "Paused {}. To undo that: " + asker.how_to(f"resume {words}")
-    ):
+    news = "Paused {}. To undo that: " + asker.how_to(f"resume {words}")
+    if reply := await _for_all(asker, "pause", words, news):
         return reply
     schedule, until = await asker.find_first(words, "edit")
     return _changed(
@@ -72,7 +71,7 @@ async def _pause(asker: Asker, words: str) -> Reply:
 @button("resume")
 async def _resume(asker: Asker, words: str) -> Reply:
     news = "Resumed {}. Any that were paused one by one stay paused."
-    return await _for_all(asker, words, at_once.resume, news) or _changed(
+    return await _for_all(asker, "resume", words, news) or _changed(
         await act.resume(asker, await asker.find(words, "resume")), "Resumed"
     )
 
@@ -163,7 +162,7 @@ def _changed(schedule: Schedule, news: str) -> Reply:
     )
 
 
-async def _for_all(asker: Asker, words: str, change: Callable[..., Awaitable[int]], news: str) -> Reply | None:
+async def _for_all(asker: Asker, word: Literal["pause", "resume"], words: str, news: str) -> Reply | None:
     """None unless the words mean several. A schedule whose name begins with “all” comes first."""
     if not (said := _ALL.fullmatch(words)) or await asker.names_one(words):
         return None
@@ -177,8 +176,8 @@ async def _for_all(asker: Asker, words: str, change: Callable[..., Awaitable[int
             asker.must_be_admin("pause or resume someone else's schedules")
 
     async def change_them() -> Reply:
-        number = await change(asker, owner_id, **which)
+        number = await (at_once.pause if word == "pause" else at_once.resume)(asker, owner_id, **which)
         text = news.replace("{}", counted(number, "schedule"), 1)
         return Reply(text_card(text), private=True, data={"schedules": number})
 
-    return await now_or_later(asker, "Several schedules", change_them())
+    return await now_or_later(asker, f"{word} {words}", change_them)

@@ -23,7 +23,7 @@ async def _export(asker: Asker, words: str) -> Reply:
         file = {name: "".join([piece async for piece in pieces])}
         return Reply(Card(text_card(f"Here is {name}, for you alone.{limit}").blocks, files=file), private=True)
 
-    return await now_or_later(asker, "Export", write())
+    return await now_or_later(asker, f"export {words}".strip(), write)
 
 
 @verb("import", "you", "[skipping]", "make the schedules of an export, attached or pasted")
