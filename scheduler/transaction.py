@@ -8,7 +8,7 @@ from sqlalchemy.orm import Session
 from scheduler.delivery.notices import Notice
 from scheduler.platform import TERMINAL
 from storage import audit, deliveries, people
-from storage.tables import OPERATOR_ID, Schedule
+from storage.tables import OPERATOR_ID, Person, Schedule
 
 
 class Transaction:
@@ -47,6 +47,15 @@ class Transaction:
     def admins(self) -> list[str]:
         return [*people.admin_accounts(self.db, self._listed_admins), TERMINAL]
 
-    def audit(self, person_id: int, action: str, *schedule_ids: str, detail: str | None = None) -> None:
-        entry = {"at": self.now, "person_id": person_id, "action": action, "detail": detail}
+    def audit(
+        self, person_id: int, action: str, *schedule_ids: str, whom: Person | None = None, detail: str | None = None
+    ) -> None:
+        """With `whom`, the action has `{}` for their name."""
+        entry = {
+            "at": self.now,
+            "person_id": person_id,
+            "action": action,
+            "whom_id": whom and whom.id,
+            "detail": detail,
+        }
         audit.add_all(self.db, [entry | {"schedule_id": schedule_id} for schedule_id in schedule_ids or [None]])

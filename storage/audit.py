@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from typing import Any
 
 from sqlalchemy import func, insert, select
-from sqlalchemy.orm import Session
+from sqlalchemy.orm import Session, aliased
 
 from storage.tables import AuditEntry, Person, Schedule
 
@@ -16,9 +16,12 @@ def add_all(db: Session, rows: Sequence[dict[str, Any]]) -> None:
 
 def latest(
     db: Session, limit: int, schedule_id: str | None, owner_id: int | None, before: int | None
-) -> Sequence[tuple[AuditEntry, str, Schedule | None]]:
-    """Each with the name of the person who acted."""
-    entries = select(AuditEntry, Person.name, Schedule).join(Person, AuditEntry.person_id == Person.id)
+) -> Sequence[tuple[AuditEntry, str, str, Schedule | None]]:
+    """Each with the name of the person who acted, and the action in full."""
+    whom = aliased(Person)
+    action = func.replace(AuditEntry.action, "{}", func.coalesce(whom.name, ""))
+    entries = select(AuditEntry, Person.name, action, Schedule).join(Person, AuditEntry.person_id == Person.id)
+    entries = entries.outerjoin(whom, AuditEntry.whom_id == whom.id)
     entries = entries.outerjoin(Schedule, AuditEntry.schedule_id == Schedule.id)
     wanted = [AuditEntry.schedule_id == schedule_id] if schedule_id else []
     wanted += [AuditEntry.id < before] if before else []

@@ -182,6 +182,11 @@ def with_ids(db: Session, ids: Collection[str], status: ScheduleStatus) -> Seque
     return db.scalars(_where(Schedule.id.in_(ids), _has_status(status))).all()
 
 
+def still_stored(db: Session, ids: Collection[str]) -> Sequence[Schedule]:
+    """Erasing a person deletes theirs."""
+    return db.scalars(_where(Schedule.id.in_(ids))).all()
+
+
 def revise_all(
     db: Session, ids: Collection[str], was: ScheduleStatus, *only: ColumnElement[bool], **values: Any
 ) -> int:

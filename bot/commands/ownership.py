@@ -1,12 +1,14 @@
 """Schedules change hands only with the consent of whoever gets them, as they then run with that person's rights."""
 
 from collections.abc import Sequence
+from contextlib import suppress
 from dataclasses import replace
 
-from bot.cards import text_card
+from bot.cards import Button, text_card
 from bot.chat import Reply
 from bot.commands import act, views
 from bot.commands.asker import Asker
+from bot.commands.describing import plan_lines
 from bot.commands.options import Options, options_of
 from bot.commands.planning import plan_for
 from bot.commands.table import button
@@ -14,18 +16,32 @@ from bot.commands.task import Task
 from bot.commands.wishes import CLOSED, Wish, open_draft
 from scheduler import access, lifecycle
 from scheduler.delivery.notices import Note
-from scheduler.errors import Refusal
-from scheduler.lifecycle import Blueprint
+from scheduler.errors import Conflict, Refusal
 from scheduler.moments import counted
 from scheduler.plan import Plan
 from scheduler.transaction import Transaction
-from storage import people, schedules
+from storage import drafts, people, schedules
 from storage.tables import Person, Schedule
 
 _LONGEST_IN_CHAT = 10_000
 
 
-async def offer(asker: Asker, offered: Sequence[Schedule], to: Person) -> str:
+async def offer_all(asker: Asker, former_id: int, to: Person) -> Reply:
+    """What someone tells only themselves is nobody else's work, and may be private."""
+    theirs = await asker.duly.db.read(schedules.owned, former_id)
+    work = [schedule for schedule in theirs if not _is_note_to_self(schedule)]
+    if work == theirs:
+        return await offer(asker, work, to)
+    kept = (
+        f"Left out: {counted(len(theirs) - len(work), 'reminder')} to themselves. "
+        f"To offer one all the same: {asker.how_to('handover NAME to PERSON')}"
+    )
+    return (
+        await offer(asker, work, to, kept) if work else Reply(text_card(f"Nothing was offered. {kept}"), private=True)
+    )
+
+
+async def offer(asker: Asker, offered: Sequence[Schedule], to: Person, *remarks: str) -> Reply:
     duly, actor = asker.duly, asker.actor
     try:
         receiver = await access.as_of_now(duly, to.id)
@@ -40,7 +56,8 @@ async def offer(asker: Asker, offered: Sequence[Schedule], to: Person) -> str:
         "\n".join(
             [
                 schedule.name + " (paused)" * (schedule.status == "paused"),
-                *views.blueprint_lines(Blueprint("", plan, lifecycle.read(schedule)[1])),
+                *views.timing_lines(lifecycle.read(schedule)[1], views.next_run_at(schedule)),
+                *plan_lines(plan),
                 *notes,
             ]
         )
@@ -53,27 +70,45 @@ async def offer(asker: Asker, offered: Sequence[Schedule], to: Person) -> str:
     revisions = {schedule.id: schedule.revision for schedule in plans}
     wish = Wish(options=Options(), address=receiver.account, takes_over=revisions, offered_by=actor.id)
 
-    def send(tx: Transaction) -> None:
+    def send(tx: Transaction) -> str:
         draft_id = wish.add(tx, to.id)
         text = f"{shown}\n\nIf you accept, this runs with your rights and on your budget."
         buttons = {"Accept": f"accept:{draft_id}", "Decline": f"decline:{draft_id}"}
         title = f"{actor.name} wants to hand you {counted(len(plans), 'schedule')}"
         tx.send(Note(title=title, text=text, buttons=buttons, files=files), receiver.accounts)
-        tx.audit(actor.id, f"offered it to {to.name}", *revisions)
+        tx.audit(actor.id, "offered it to {}", *revisions, whom=to)
+        return draft_id
 
-    await duly.transact(send)
+    withdraw = Button("Withdraw", f"withdraw:{await duly.transact(send)}")
     whom = "you" if to.id == actor.id else to.name
     asked = f"I've sent {whom} a card to accept {counted(len(plans), 'schedule')}. Until then nothing changes."
-    return "\n".join([asked, *(f"Left out, {fault}" for fault in faults)])
+    text = "\n".join([asked, *(f"Left out, {fault}" for fault in faults), *remarks])
+    return Reply(text_card(text, withdraw), private=True)
+
+
+@button("withdraw")
+async def _withdraw(asker: Asker, draft_id: str) -> Reply:
+    def close(tx: Transaction) -> None:
+        draft = drafts.get(tx.db, draft_id, tx.now)
+        if not draft or Wish.model_validate_json(draft.content).offered_by != asker.actor.id:
+            raise Refusal(f"That offer is not yours, or has lapsed. To see what you own: {asker.how_to('list')}")
+        if not drafts.close(tx.db, draft_id):
+            raise Conflict(f"That offer was already answered or withdrawn. To see how: {asker.how_to('audit')}")
+        tx.audit(asker.actor.id, "withdrew an offer to {}", whom=people.get(tx.db, draft.person_id))
+        note = Note(title=f"{asker.actor.name} has withdrawn their offer", text="Nothing was handed over.")
+        tx.send(note, people.accounts(tx.db, draft.person_id))
+
+    await asker.duly.transact(close)
+    return Reply(text_card("Withdrawn. Nothing was handed over."), replaces=True, private=True)
 
 
 @button("accept")
 async def _accept(asker: Asker, draft_id: str) -> Reply:
     draft = await open_draft(asker, draft_id)
     duly, actor, wish = asker.duly, asker.actor, draft.wish
-    offered = [await duly.db.read(schedules.get, key) for key in wish.takes_over]
-    if not offered or wish.offered_by is None:
+    if wish.offered_by is None:
         raise Refusal(CLOSED)
+    offered = await duly.db.read(schedules.still_stored, wish.takes_over)
     try:
         giver = await access.as_of_now(duly, wish.offered_by)
     except access.NotLetIn:
@@ -127,6 +162,19 @@ async def _decline(asker: Asker, draft_id: str) -> Reply:
     return Reply(text_card("Declined. Nothing was handed over."), replaces=True)
 
 
+def _is_note_to_self(schedule: Schedule) -> bool:
+    with suppress(Refusal):
+        plan = lifecycle.read(schedule)[0]
+        return plan.job == "message" and set(_for_new_owner(schedule, plan)) in ({"dm"}, {"email"}, {"dm", "email"})
+    return False
+
+
+def _for_new_owner(schedule: Schedule, plan: Plan) -> list[str]:
+    """Its destinations, with the owner's own as `dm` and `email`."""
+    own = {account.address: "dm" for account in schedule.owner.accounts}
+    return [own.get(at, "email" if at.startswith("email:") else at) for at in plan.destinations]
+
+
 async def _as_theirs(
     receiver: Asker, offered: Sequence[Schedule]
 ) -> tuple[dict[Schedule, tuple[Plan, list[str]]], list[str]]:
@@ -135,9 +183,7 @@ async def _as_theirs(
     for schedule in offered:
         try:
             plan, recurrence = lifecycle.read(schedule)
-            own = {account.address: "dm" for account in schedule.owner.accounts}
-            to = [own.get(at, "email" if at.startswith("email:") else at) for at in plan.destinations]
-            options = Options.of(options_of(schedule.name, plan, recurrence) | {"to": to})
+            options = Options.of(options_of(schedule.name, plan, recurrence) | {"to": _for_new_owner(schedule, plan)})
             plans[schedule] = await plan_for(replace(receiver, mentions={}), options, Task(plan.job, plan.text), plan)
         except Refusal as refusal:
             faults.append(f"{schedule.name}: {refusal}")

@@ -69,13 +69,13 @@ async def audit_records(asker: Asker, id_or_name: str | None, limit: int, before
     only = (await asker.find(id_or_name, "view", even_removed=True)).id if id_or_name else None
     entries = await asker.duly.db.read(audit.latest, limit, only, asker.actor.sees_only, before)
 
-    def record(entry: AuditEntry, who: str, of: Schedule | None) -> Record:
+    def record(entry: AuditEntry, who: str, action: str, of: Schedule | None) -> Record:
         return {
             "id": entry.id,
             "at": records.timestamp(entry.at, asker.zone_or_utc.key),
             "when": day_and_time(entry.at, asker.zone_or_utc),
             "who": who,
-            "action": entry.action,
+            "action": action,
             "schedule_id": of and of.id,
             "schedule": of and of.name,
             # It may quote what only the owner could read.

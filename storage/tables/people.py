@@ -108,4 +108,6 @@ class AuditEntry(Table):
     person_id: Mapped[int] = mapped_column(ForeignKey("people.id"), index=True)
     schedule_id: Mapped[str | None] = mapped_column(ForeignKey("schedules.id", ondelete="CASCADE"), index=True)
     action: Mapped[str]
+    whom_id: Mapped[int | None] = mapped_column(ForeignKey("people.id"))
+    """Whose name stands for the `{}` in the action. A copy of the name would outlast their erasure."""
     detail: Mapped[str | None]

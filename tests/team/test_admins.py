@@ -98,6 +98,16 @@ async def test_erasing_leaves_nothing_of_a_person_in_the_database(slack, model, 
     await schedule(slack, "daily at 9 say hello", by=ALICE)
     await slack.command("remember tidy zebra: zebra", by=BOB)
     await slack.command("token zebra", by=BOB)
+    for words in (
+        "share hello with @bob",
+        "unshare hello with @bob",
+        "away until Friday, @bob",
+        "handover hello to @bob",
+    ):
+        await slack.command(words, by=ALICE)
+    for words in ("budget @bob $5/day", "people admit @bob"):
+        await slack.command(words, by=ADA)
+    assert "Alice let Bob view it" in (await slack.command("audit", by=ADA)).text
     await duly.run("tidy zebra")
     await slack.press("Approve", on=card_for(slack, BOB), by=BOB, aside=True)
     await duly.settled()
@@ -110,6 +120,7 @@ async def test_erasing_leaves_nothing_of_a_person_in_the_database(slack, model, 
         lambda db: str([db.execute(table.select()).all() for table in Table.metadata.tables.values()])
     )
     assert not re.search("(?i)zebra|bob", everything)
+    assert "Alice let an erased person view it" in (await slack.command("audit", by=ADA)).text
     assert [each["name"] for each in await duly.listed()] == ["hello"]
 
 

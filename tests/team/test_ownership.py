@@ -91,6 +91,52 @@ async def test_an_offer_can_be_declined_and_lapses_when_the_schedule_changes(sla
     assert (await duly.show("hello"))["owner"] == "Alice"
 
 
+async def test_an_offer_can_be_withdrawn_until_it_is_accepted(chat, duly):
+    await duly.start(chat)
+    await chat.command("list", by=BOB)
+    await schedule(chat, "daily at 9 say hello", by=ALICE)
+
+    offered = await chat.command("handover hello to Bob", by=ALICE)
+    await duly.settled()
+    card = chat.messages(BOB)[-1]
+    await chat.press("Withdraw", on=offered, by=ALICE)
+    await duly.settled()
+    assert "Alice has withdrawn" in chat.messages(BOB)[-1].text
+    await chat.press("Accept", on=card, by=BOB)
+    assert (await duly.show("hello"))["owner"] == "Alice"
+
+    offered = await chat.command("handover hello to Bob", by=ALICE)
+    await duly.settled()
+    await chat.press("Accept", on=chat.messages(BOB)[-1], by=BOB)
+    assert "already answered" in (await chat.press("Withdraw", on=offered, by=ALICE)).text
+    assert (await duly.show("hello"))["owner"] == "Bob"
+
+
+async def test_a_transfer_leaves_out_what_someone_told_only_themselves(slack, duly):
+    await duly.start(slack)
+    await schedule(slack, "daily at 9 remind me to call the doctor", by=ALICE, where=SUPPORT)
+    assert "Nothing was offered" in (await slack.command("transfer @alice to @bob", by=ADA)).text
+    await schedule(slack, "daily at 9 say hello", by=ALICE, where=SUPPORT)
+
+    assert "Left out: 1 reminder" in (await slack.command("transfer @alice to @bob", by=ADA)).text
+    await duly.settled()
+    [card] = slack.messages(BOB)
+    assert "doctor" not in card.text
+    await slack.press("Accept", on=card, by=BOB)
+
+    assert {each["name"]: each["owner"] for each in await duly.listed()} == {"call the doctor": "Alice", "hello": "Bob"}
+
+
+async def test_an_offer_of_what_was_erased_since_hands_over_nothing(slack, duly):
+    await duly.start(slack)
+    await schedule(slack, "daily at 9 say hello", by=ALICE, where=SUPPORT)
+    await slack.command("transfer @alice to @bob", by=ADA)
+    await duly.settled()
+    await slack.press("Erase", on=await slack.command("people erase @alice", by=ADA), by=ADA)
+
+    assert "Nothing was handed over" in (await slack.press("Accept", on=slack.messages(BOB)[-1], by=BOB)).text
+
+
 async def test_nobody_is_handed_what_they_could_not_have_made(slack, model, duly):
     await duly.start(slack)
     await schedule(slack, "daily at 9 summarize #leads", by=ALICE)

@@ -107,7 +107,7 @@ def _removable(asker: Asker, person: Person) -> Person:
 
 def _set_access(tx: Transaction, asker: Asker, person: Person, *, revoked: bool) -> None:
     people.change(tx.db, person.id, revoked=revoked)
-    tx.audit(asker.actor.id, f"{'revoked' if revoked else 'admitted'} {person.name}")
+    tx.audit(asker.actor.id, "revoked {}" if revoked else "admitted {}", whom=person)
     if revoked:
         review.pause_for_owner_who_left(tx, person.id)
 
@@ -133,9 +133,8 @@ async def _budget(asker: Asker, words: str) -> Reply:
 
         def save(tx: Transaction) -> None:
             allowances.set_for(tx.db, scope, caps)
-            tx.audit(
-                asker.actor.id, f"set the budget of {person.name if person else 'the installation'}", detail=amounts
-            )
+            action = "set the budget of {}" if person else "set the budget of the installation"
+            tx.audit(asker.actor.id, action, whom=person, detail=amounts)
 
         await duly.transact(save)
     lines = await duly.db.read(_budget_lines, asker, scope, usual)

@@ -13,7 +13,7 @@ from scheduler.delivery.notices import Note
 from scheduler.errors import NotAllowed, Refusal
 from scheduler.moments import day_and_time, now
 from scheduler.transaction import Transaction
-from storage import people, schedules, shares
+from storage import people, shares
 from storage.tables import Level, Person, Schedule
 
 _MOST_NAMED = 20
@@ -53,7 +53,7 @@ async def _handover(asker: Asker, words: str) -> Reply:
     if not rest:
         raise Unfit(f"Say to whom, as in: {asker.how_to('handover digest to @bob')}")
     to = await asker.person(re.sub(r"(?i)^(?:over\s+)?to\s+", "", rest))
-    return Reply(text_card(await ownership.offer(asker, [schedule], to)), private=True)
+    return await ownership.offer(asker, [schedule], to)
 
 
 @verb("transfer", "admins", "PERSON to PERSON", "offer all of someone's schedules to another")
@@ -92,7 +92,7 @@ async def _away(asker: Asker, words: str) -> Reply:
 
         def save(tx: Transaction) -> None:
             people.change(tx.db, actor.id, away_until=until, stand_in_id=person.id)
-            tx.audit(actor.id, f"named {person.name} to stand in")
+            tx.audit(actor.id, "named {} to stand in", whom=person)
             end = f"{day_and_time(until, asker.zone_or_utc)} ({asker.zone_or_utc.key})"
             text = f"Until {end} you get their approvals, questions and failure notices."
             tx.send(Note(title=f"You stand in for {actor.name}", text=text), people.accounts(tx.db, person.id))
@@ -109,8 +109,7 @@ async def _away(asker: Asker, words: str) -> Reply:
 
 async def _offer_all(asker: Asker, former_id: int, to: str) -> Reply:
     asker.must_be_admin("transfer someone's schedules")
-    theirs = await asker.duly.db.read(schedules.owned, former_id)
-    return Reply(text_card(await ownership.offer(asker, theirs, await asker.person(to))), private=True)
+    return await ownership.offer_all(asker, former_id, await asker.person(to))
 
 
 async def _let_in(asker: Asker, words: str) -> Person:
@@ -124,9 +123,7 @@ async def _let_in(asker: Asker, words: str) -> Person:
 def _set_level(tx: Transaction, asker: Asker, schedule: Schedule, person: Person, level: Level | None) -> None:
     shares.set_level(tx.db, schedule.id, person.id, level)
     tx.audit(
-        asker.actor.id,
-        f"let {person.name} {level} it" if level else f"stopped sharing it with {person.name}",
-        schedule.id,
+        asker.actor.id, f"let {{}} {level} it" if level else "stopped sharing it with {}", schedule.id, whom=person
     )
     if level:
         title, buttons = f"{asker.actor.name} has shared {schedule.name} with you", {"Show": f"show:{schedule.id}"}

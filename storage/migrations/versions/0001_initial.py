@@ -236,9 +236,11 @@ def upgrade() -> None:
         sa.Column("person_id", SERIAL, nullable=False),
         sa.Column("schedule_id", sa.Text(), nullable=True),
         sa.Column("action", sa.Text(), nullable=False),
+        sa.Column("whom_id", SERIAL, nullable=True),
         sa.Column("detail", sa.Text(), nullable=True),
         sa.ForeignKeyConstraint(["person_id"], ["people.id"], name="fk_audit_person_id"),
         sa.ForeignKeyConstraint(["schedule_id"], ["schedules.id"], name="fk_audit_schedule_id", ondelete="CASCADE"),
+        sa.ForeignKeyConstraint(["whom_id"], ["people.id"], name="fk_audit_whom_id"),
         sa.PrimaryKeyConstraint("id", name="pk_audit"),
     )
     op.create_index("ix_audit_person_id", "audit", ["person_id"])
