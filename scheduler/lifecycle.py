@@ -8,6 +8,8 @@ from itertools import count
 from typing import Any
 from zoneinfo import ZoneInfo
 
+from sqlalchemy.orm import Session
+
 from scheduler import memory
 from scheduler.approvals import cards
 from scheduler.delivery.notices import Paused
@@ -35,6 +37,7 @@ class Blueprint:
     name_is_chosen: bool = False
     """A chosen name that is taken is refused; a made-up one gets a number."""
     paused: bool = False
+    paused_until: datetime | None = None
 
 
 def create(
@@ -46,7 +49,10 @@ def create(
     made = []
     for schedule_id, blueprint in zip(schedules.unused_ids(tx.db, len(blueprints)), blueprints, strict=True):
         values = names.take(blueprint.name, blueprint.name_is_chosen) | _timing(blueprint.recurrence, after)
-        values |= {"status": "paused", "pause_reason": "It was added paused."} if blueprint.paused else {}
+        if until := blueprint.paused_until:
+            values |= {"status": "paused", "pause_reason": _until(until, blueprint.recurrence.zone), "resume_at": until}
+        elif blueprint.paused:
+            values |= {"status": "paused", "pause_reason": "It was added paused."}
         made.append(Schedule(id=schedule_id, owner=owner, created_at=tx.now, plan=blueprint.plan.to_text(), **values))
     tx.db.add_all(made)
     tx.db.flush()
@@ -78,6 +84,14 @@ def edit(tx: Transaction, schedule: Schedule, blueprint: Blueprint) -> Schedule:
     faults = schedule.delivery_faults or {}
     values["delivery_faults"] = {at: fault for at, fault in faults.items() if at in blueprint.plan.destinations} or None
     return _revise(tx, schedule, **values)
+
+
+def first_run_after_edit(db: Session, schedule: Schedule, recurrence: Recurrence, now: datetime) -> datetime | None:
+    """As `edit` would leave it, past what was skipped and past the end of a timed pause."""
+    passed = [now, *_moved(history.skipped_ahead(db, schedule.id, now), recurrence, now)]
+    if schedule.status == "paused" and schedule.resume_at:
+        passed.append(schedule.resume_at - timedelta(seconds=1))
+    return recurrence.after(max(passed))
 
 
 def pause(tx: Transaction, schedule: Schedule, reason: str, until: datetime | None = None) -> Schedule:
@@ -114,8 +128,7 @@ def is_held(schedule: Schedule) -> bool:
 
 def end_hold(tx: Transaction, schedule: Schedule) -> Schedule:
     if schedule.resume_at and schedule.resume_at > tx.now:
-        until = day_and_time(schedule.resume_at, ZoneInfo(schedule.zone))
-        return _revise(tx, schedule, pause_reason=f"Paused until {until}.")
+        return _revise(tx, schedule, pause_reason=_until(schedule.resume_at, ZoneInfo(schedule.zone)))
     return resume(tx, _revise(tx, schedule, resume_at=None) if schedule.resume_at else schedule)
 
 
@@ -243,12 +256,24 @@ def read(schedule: Schedule) -> tuple[Plan, Recurrence]:
 
 
 def _carry_skips(tx: Transaction, schedule: Schedule, recurrence: Recurrence) -> datetime:
-    """A run that was skipped ahead of time stays so if it only moves within its day. Returns the last such, or now."""
-    last, zone = tx.now, recurrence.zone
-    for due_at, reason in history.take_skipped_ahead(tx.db, schedule.id, tx.now):
-        if (moved := recurrence.after(last)) and moved.astimezone(zone).date() == due_at.astimezone(zone).date():
-            _add_skipped(tx, schedule, last := moved, 1, reason or "")
-    return last
+    """Returns the last of them, or now."""
+    skipped = history.skipped_ahead(tx.db, schedule.id, tx.now)
+    moved = _moved(skipped, recurrence, tx.now)
+    for run in skipped:
+        tx.db.delete(run)
+    tx.db.flush()
+    for due_at, reason in moved.items():
+        _add_skipped(tx, schedule, due_at, 1, reason)
+    return max(moved, default=tx.now)
+
+
+def _moved(skipped: Sequence[Run], recurrence: Recurrence, now: datetime) -> dict[datetime, str]:
+    """A run that was skipped ahead of time stays so if it only moves within its day. Each with its reason."""
+    moved, last, zone = {}, now, recurrence.zone
+    for run in skipped:
+        if (at := recurrence.after(last)) and at.astimezone(zone).date() == run.due_at.astimezone(zone).date():
+            moved[last := at] = run.error or ""
+    return moved
 
 
 def _count_as_skipped(
@@ -282,6 +307,10 @@ class _Names:
             name = f"{wanted} {next(self._numbers[wanted])}"
         self._taken.add(key)
         return {"name": name, "name_key": key}
+
+
+def _until(end: datetime, zone: ZoneInfo) -> str:
+    return f"Paused until {day_and_time(end, zone)}."
 
 
 def _timing(recurrence: Recurrence, after: datetime) -> dict[str, Any]:

@@ -11,7 +11,6 @@ from sqlalchemy import (
     ColumnElement,
     Select,
     bindparam,
-    delete,
     func,
     literal_column,
     or_,
@@ -110,10 +109,10 @@ def files_of(db: Session, run_id: int) -> dict[str, str] | None:
     return db.get_one(Run, run_id).files
 
 
-def take_skipped_ahead(db: Session, schedule_id: str, now: datetime) -> list[tuple[datetime, str | None]]:
-    """Delete the rows for occurrences that are still to come, and give their times and reasons."""
-    ahead = delete(Run).where(Run.schedule_id == schedule_id, Run.status + "" == "skipped", Run.due_at > now)
-    return sorted(db.execute(ahead.returning(Run.due_at, Run.error)).all())
+def skipped_ahead(db: Session, schedule_id: str, now: datetime) -> list[Run]:
+    """The rows for occurrences that are still to come."""
+    ahead = select(Run).where(Run.schedule_id == schedule_id, Run.status + "" == "skipped", Run.due_at > now)
+    return sorted(db.scalars(ahead), key=lambda run: run.due_at)
 
 
 def unfinished(db: Session, schedule_ids: Collection[str]) -> Sequence[Run]:

@@ -36,7 +36,7 @@ _PHRASES: dict[str, dict[str, Any]] = {
 _ALIASES = {"timing": "when", "time": "when", "zone": "tz", "timezone": "tz", "where": "to", "destination": "to"}
 _LONGEST_CHANGE = 2000
 _JOB_WORDS = ("text", "brief", "task")
-_NOT_EDITED = ("text", "task", "owner", "paused", "mentions", "reads")
+_NOT_EDITED = ("text", "task", "owner", "paused", "paused_until", "mentions", "reads")
 
 
 def setting(line: str, plan: Plan) -> tuple[str, str] | None:

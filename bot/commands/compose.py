@@ -16,7 +16,7 @@ from bot.commands.task import READY_MADE, Task, check_start, name_for, read_task
 from scheduler import lifecycle
 from scheduler.errors import NotAllowed, Refusal
 from scheduler.lifecycle import Blueprint
-from scheduler.moments import counted
+from scheduler.moments import counted, now
 from scheduler.plan import Plan
 from scheduler.timing import NotUnderstood, Recurrence, Request, find_zone, parse_request
 from storage.tables import Schedule
@@ -38,7 +38,12 @@ class Proposal:
     relative: bool = False
     """Its timing counts from the moment at which it was read."""
     changes: list[str] = field(default_factory=list)
-    """For an edit."""
+    first_run: datetime | None = None
+    """Both for an edit."""
+
+    def change_text(self, *more_notes: str) -> str:
+        lines = views.blueprint_lines(self.blueprint, self.first_run)
+        return "\n".join([*(self.changes or ["That changes nothing."]), "", *lines, *self.notes, *more_notes])
 
 
 async def compose(asker: Asker, options: Options, at: datetime) -> Proposal:
@@ -58,9 +63,10 @@ async def compose(asker: Asker, options: Options, at: datetime) -> Proposal:
     _check_gap(request.recurrence, plan)
     name = options.name or name_for(task.text)
     notes = [*views.assumed(request), *notes, *await places.unreachable_owner(asker)]
-    return Proposal(
-        Blueprint(name, plan, request.recurrence, bool(options.name), options.paused), notes, request.relative
-    )
+    blueprint = Blueprint(name, plan, request.recurrence, bool(options.name), options.paused)
+    if until := options.paused_until:
+        blueprint = replace(blueprint, paused=until > at, paused_until=until if until > at else None)
+    return Proposal(blueprint, notes, request.relative)
 
 
 async def recompose(asker: Asker, schedule: Schedule, options: Options, at: datetime) -> Proposal:
@@ -84,7 +90,8 @@ async def recompose(asker: Asker, schedule: Schedule, options: Options, at: date
     plan, more_notes = await plan_for(asker, options, task, plan)
     _check_gap(recurrence, plan)
     after = Blueprint(options.name or schedule.name, plan, recurrence)
-    return Proposal(after, notes + more_notes, relative, differences(before, after))
+    first_run = await asker.duly.db.read(lifecycle.first_run_after_edit, schedule, recurrence, now())
+    return Proposal(after, notes + more_notes, relative, differences(before, after), first_run)
 
 
 def zone_for(asker: Asker, options: Options) -> ZoneInfo:

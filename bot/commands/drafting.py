@@ -63,7 +63,7 @@ async def preview(asker: Asker, wish: Wish, *notes: str) -> Reply:
     if wish.reworded:
         notes = (*notes, f"A model reworded your timing as “{wish.options.when}”. Check the dates.")
     if wish.edits:
-        card = views.change_card(blueprint, [*notes, *proposal.notes], proposal.changes, await wish.keep(asker, at))
+        card = views.change_card(blueprint.name, proposal.change_text(*notes), await wish.keep(asker, at))
         return Reply(card, private=True)
     if blueprint.plan.job != "message":
         notes = (*await (await load("bot.commands.outlook")).outlook(asker, blueprint), *notes)

@@ -2,9 +2,10 @@
 
 import re
 from collections.abc import Callable
+from datetime import UTC, datetime
 from typing import Annotated, Any, Self
 
-from pydantic import AfterValidator, ConfigDict, Field, ValidationError, model_validator
+from pydantic import AfterValidator, AwareDatetime, ConfigDict, Field, ValidationError, model_validator
 
 from bot.commands.places import channel_names
 from scheduler.errors import Refusal, first_fault
@@ -50,6 +51,8 @@ class Options(Preferences):
     name: Name | None = described(None, "What to call it.")
     to: Words | None = described(None, "thread, dm, email, #name, slack:<id>, telegram:<name or id> or webhook:<name>.")
     paused: bool = described(False, "Save it, but don't run it yet.")
+    paused_until: Annotated[AwareDatetime, Field(lt=datetime(3000, 1, 1, tzinfo=UTC))] | None = None
+    """The end of a pause, in an export."""
     owner: str | None = described(None, "Make it for someone else: slack:U123 or telegram:42.")
     mentions: dict[Text, Name] = Field(default_factory=dict, max_length=500)
     """The people and channels that a platform recognised in the text: label to address."""

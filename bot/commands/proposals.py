@@ -1,6 +1,5 @@
 """Another person's change to what a schedule does, or where it goes, waits for its owner's Confirm."""
 
-from bot.commands import views
 from bot.commands.asker import Asker
 from bot.commands.compose import recompose
 from bot.commands.options import Options
@@ -23,7 +22,7 @@ async def ask_owner(asker: Asker, schedule: Schedule, options: Options) -> str:
 
     def send(tx: Transaction) -> None:
         draft_id = Wish(options=options, address=owner.account, edits=schedule.id).add(tx, owner.id)
-        text = views.change_text(proposal.blueprint, [*proposal.notes, "It runs with your rights."], proposal.changes)
+        text = proposal.change_text("It runs with your rights.")
         title = f"{asker.actor.name} proposes to change {schedule.name}"
         buttons = {"Confirm": f"confirm:{draft_id}", "Cancel": f"drop:{draft_id}"}
         tx.send(Note(schedule_id=schedule.id, title=title, text=text, buttons=buttons), owner.accounts)

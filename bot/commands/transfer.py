@@ -14,7 +14,7 @@ from bot.commands.asker import Asker
 from bot.commands.compose import Proposal, compose
 from bot.commands.once import Stamp, no_stamp
 from bot.commands.options import Options, options_of
-from bot.commands.records import Record
+from bot.commands.records import Record, timestamp
 from scheduler import access, lifecycle
 from scheduler.errors import NotAllowed, Refusal
 from scheduler.lifecycle import Blueprint
@@ -185,7 +185,9 @@ def _identities_of(schedule: Schedule) -> list[tuple[object, ...]]:
 
 def _exported(schedule: Schedule) -> Record:
     owner = schedule.owner_id != OPERATOR_ID and schedule.owner.accounts[0].address
-    more = {"paused": schedule.status == "paused", "owner": owner}
+    is_paused = schedule.status == "paused"
+    until = schedule.resume_at if is_paused and not lifecycle.is_held(schedule) else None
+    more = {"paused": is_paused, "paused_until": timestamp(until, schedule.zone), "owner": owner}
     try:
         entry = options_of(schedule.name, *lifecycle.read(schedule))
     except Refusal:

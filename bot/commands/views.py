@@ -28,7 +28,7 @@ _MARKS = re.compile(r"\*\*|`+|^#+ ", re.MULTILINE)
 
 
 def preview_card(blueprint: Blueprint, notes: Sequence[str], draft_id: str, *more: Button) -> Card:
-    lines = [*blueprint_lines(blueprint), *notes]
+    lines = [*blueprint_lines(blueprint, blueprint.recurrence.after(now())), *notes]
     buttons = [Button("Confirm", f"confirm:{draft_id}", "primary"), Button("Edit", f"retype:{draft_id}")]
     buttons += [Button("Cancel", f"drop:{draft_id}"), Button("Options", f"form:{draft_id}")]
     if (plan := blueprint.plan).has_brief:
@@ -39,18 +39,13 @@ def preview_card(blueprint: Blueprint, notes: Sequence[str], draft_id: str, *mor
     return text_card("\n".join(lines), *buttons, *more, title=blueprint.name)
 
 
-def change_card(blueprint: Blueprint, notes: Sequence[str], changes: Sequence[str], draft_id: str) -> Card:
+def change_card(name: str, text: str, draft_id: str) -> Card:
     buttons = [Button("Confirm", f"confirm:{draft_id}", "primary"), Button("Edit", f"form:{draft_id}")]
-    text = change_text(blueprint, notes, changes)
-    return text_card(text, *buttons, Button("Cancel", f"drop:{draft_id}"), title=f"Change {blueprint.name}?")
+    return text_card(text, *buttons, Button("Cancel", f"drop:{draft_id}"), title=f"Change {name}?")
 
 
-def change_text(blueprint: Blueprint, notes: Sequence[str], changes: Sequence[str]) -> str:
-    return "\n".join([*(changes or ["That changes nothing."]), "", *blueprint_lines(blueprint), *notes])
-
-
-def blueprint_lines(blueprint: Blueprint) -> list[str]:
-    return [*timing_lines(blueprint.recurrence, blueprint.recurrence.after(now())), *plan_lines(blueprint.plan)]
+def blueprint_lines(blueprint: Blueprint, first: datetime | None) -> list[str]:
+    return [*timing_lines(blueprint.recurrence, first), *plan_lines(blueprint.plan)]
 
 
 def schedule_card(schedule: Schedule, news: str | None = None, notes: Sequence[str] = ()) -> Card:

@@ -256,6 +256,21 @@ async def test_skip_passes_over_one_run_and_the_history_says_who(chat, duly):
     ]
 
 
+@pytest.mark.parametrize("change", ["to 9:15", "name greeting"])
+@pytest.mark.parametrize(("held", "first"), [("skip hello", "Tue 5 Jan"), ("pause hello until Thursday", "Thu 7 Jan")])
+async def test_an_edits_preview_leaves_out_the_days_on_which_it_will_not_run(slack, duly, held, change, first):
+    await duly.start(slack)
+    await schedule(slack, "daily at 9 say hello", by=ALICE)
+    await slack.command(held, by=ALICE)
+
+    preview = await slack.command(f"edit hello {change}", by=ALICE)
+    assert f"Next: {first}" in preview.text
+    await slack.press("Confirm", on=preview, by=ALICE)
+    await duly.live(f"2027-01-0{first.split()[1]}T09:15+01:00")
+
+    assert await duly.statuses() == ["skipped", "ok"]
+
+
 @pytest.mark.parametrize("wakes_at", ["2027-01-07T09:00+01:00", "2027-01-07T15:00+01:00"])
 async def test_a_timed_pause_ends_by_itself_in_time_for_that_days_run(slack, duly, wakes_at):
     await duly.start(slack)

@@ -98,6 +98,22 @@ async def test_an_export_in_chat_holds_ones_own_schedules_and_imports_again(slac
     assert "Only the operator" in (await slack.command(f"import {command}", by=ADA)).text
 
 
+@pytest.mark.parametrize(("imported_at", "status"), [("2027-01-05", "paused"), ("2027-01-07", "active")])
+async def test_a_pause_ends_on_its_date_after_an_export_and_an_import(duly, imported_at, status):
+    await duly.start()
+    await duly.add("daily at 9 say hello")
+    await duly.type("pause hello until Thursday")
+    exported = json.dumps(await transfer.export(await duly.operator()))
+    await duly.do("remove", "hello")
+
+    await duly.live(f"{imported_at}T08:00+01:00")
+    await transfer.import_all(await duly.operator(), exported)
+    assert (await duly.show("hello"))["status"] == status
+    await duly.live("2027-01-07T09:00+01:00")
+
+    assert (await duly.statuses("hello"))[-1] == "ok"
+
+
 FORTY = json.dumps(
     [{"when": "daily at 9", "message": f"Grüße {n} " * 20, "name": f"n{n}"} for n in range(40)], indent=2
 )

@@ -13,7 +13,7 @@ from scheduler.preferences import NOTHING, Preferences
 
 _NUMBERS = ("deadline", "late_limit", "remind", "escalate_after", "max_latency")
 _WHOLE_NUMBERS = ("expect_status", "cert_days", "failures", "replan_every")
-_NOT_OFFERED = ("task", "mentions", "reads", "owner", "command", "gate_command")
+_NOT_OFFERED = ("task", "mentions", "reads", "owner", "paused_until", "command", "gate_command")
 _DEEPEST = 30
 
 
