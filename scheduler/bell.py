@@ -141,6 +141,18 @@ async def insist(change: Callable[[], Awaitable[T]]) -> T:
         await asyncio.sleep(LOOK_EVERY)
 
 
+async def until(condition: Callable[[], Awaitable[bool]]) -> None:
+    """Through an outage of the database too."""
+    faults = Faults(OperationalError)
+    while True:
+        pause = LOOK_EVERY
+        with faults.logged():
+            if await condition():
+                return
+            pause = 0.02
+        await asyncio.sleep(pause)
+
+
 def log_fault(error: Exception) -> None:
     if isinstance(error, OperationalError):
         log.error("The database failed: %s. I'll keep trying.", cause_of(error))

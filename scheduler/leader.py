@@ -2,16 +2,17 @@
 
 import asyncio
 import logging
+import time
 from collections.abc import AsyncIterator, Awaitable, Callable, Collection, Coroutine
 from contextlib import aclosing, asynccontextmanager, closing, suppress
 from dataclasses import replace
 from datetime import timedelta
-from typing import Any, NoReturn
+from typing import Any, NoReturn, TypeVar
 
 from sqlalchemy.exc import OperationalError
 
 from scheduler.approvals.executor import Executor
-from scheduler.bell import LOOK_EVERY, Bell, Faults
+from scheduler.bell import LOOK_EVERY, Bell, Faults, until
 from scheduler.delivery.outbox import Outbox
 from scheduler.findings.attending import attend_to_due
 from scheduler.installation import Installation
@@ -30,6 +31,8 @@ from storage.database import Deposed
 from storage.store import Seat
 
 log = logging.getLogger(__name__)
+
+T = TypeVar("T")
 
 BEAT_EVERY = timedelta(seconds=5)
 """A beat is a change, so it also has every loop look at what time alone brings about."""
@@ -59,15 +62,21 @@ class Leader:
         await first_of(duly.bell.keep_calling(self._clock.look), self._look_after(), self._work(), *alongside)
 
     async def run_due(self) -> None:
+        """It keeps the time while it stays, since no other pass can begin meanwhile."""
+
+        async def is_done() -> bool:
+            return await self._clock.is_idle() and await self._is_drained()
+
         await self._clock.look()
         await self._executor.watch()
         await self._attend_to_findings()
-        await self.drain()
-
-    async def drain(self) -> None:
-        """Finish the runs that are queued, and send their results. On an errand, it only starts them."""
         await self._runner.watch()
-        await first_of(self._work(), self._until_idle())
+        await first_of(self._duly.bell.keep_calling(self._clock.look), self._work(), until(is_done))
+
+    async def run_errand(self) -> None:
+        """Start its runs, without waiting for them, and send what they have produced."""
+        await self._runner.watch()
+        await first_of(self._work(), until(self._is_drained))
 
     async def stop(self) -> None:
         await asyncio.gather(self._runner.stop(GRACE), self._executor.lanes.stop(GRACE))
@@ -116,22 +125,24 @@ class Leader:
             await self._duly.db.write(leadership.beat, now())
             self._beat_at = now()
 
-    async def _until_idle(self) -> None:
+    async def _is_drained(self) -> bool:
         # In the order in which work flows, so that none slips past between two looks.
         stages = (self._executor.is_idle, self._runner.is_idle, lambda: self._outbox.is_idle(RETRY_PATIENCE))
-        while not all([await is_idle() for is_idle in stages]):
-            await asyncio.sleep(0.02)
+        return all([await is_idle() for is_idle in stages])
 
 
 @asynccontextmanager
 async def leading(
-    duly: Installation, platforms: Collection[str], errand: Errand | None = None
+    duly: Installation, platforms: Collection[str], errand: Errand | None = None, *, patience: float = 0
 ) -> AsyncIterator[Leader | None]:
-    """None if another process leads."""
+    """None if another process leads, and still does after `patience` seconds."""
     async with aclosing(duly.db.store.seat()) as seat:
-        if not await seat.hold():
-            yield None
-            return
+        give_up_at = time.monotonic() + patience
+        while not await seat.hold():
+            if time.monotonic() >= give_up_at:
+                yield None
+                return
+            await asyncio.sleep(LOOK_EVERY / 10)
         async with _seated(duly, seat, platforms, errand) as leader:
             yield leader
 
@@ -184,7 +195,7 @@ async def holding(duly: Installation, execute: Callable[[Attempt], Awaitable[Non
 
 
 @asynccontextmanager
-async def in_background(loop: Coroutine[Any, Any, NoReturn]) -> AsyncIterator[asyncio.Task[NoReturn]]:
+async def in_background(loop: Coroutine[Any, Any, T]) -> AsyncIterator[asyncio.Task[T]]:
     """Unlike with `first_of`, it goes on while the block cleans up."""
     task = asyncio.create_task(loop)
     try:

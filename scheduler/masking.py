@@ -9,7 +9,12 @@ MASK = "[secret]"
 # Shorter values, such as "true" or "none", would garble ordinary text.
 _SHORTEST = 8
 _SURELY_NO_WORD = 12
-_LOGIN = re.compile(r"(?<=://)[^/\s:@]*:([^/\s@]+)@|(?<=[?&])password=([^&\s]+)")
+_LOGINS = (
+    # People leave a / or an @ unescaped. Digits before a / are a port.
+    re.compile(r"(?<=://)[^/\s:\[]*:(?!\d+[/?#,])(\S+)@"),
+    re.compile(r"(?<=://)([^/\s:@]{20,})@"),
+    re.compile(r"(?<=[?&])password=([^&\s]+)"),
+)
 _SECRET_NAME = re.compile(r"TOKEN|SECRET|KEY$|PASSWORD|PASSWD|CREDENTIAL$|AUTHORIZATION|COOKIE|_PAT$", re.IGNORECASE)
 
 
@@ -18,19 +23,22 @@ class Mask:
         self._secrets: list[str] = []
 
     def add(self, secrets: Iterable[str]) -> None:
-        known = {*self._secrets, *(secret for secret in secrets if len(secret) >= _SHORTEST)}
-        self._secrets = sorted(known, key=len, reverse=True)
+        self._keep(secret for secret in map(str.strip, secrets) if len(secret) >= _SHORTEST)
 
     def add_named(self, values: Mapping[str, str]) -> None:
         """Those whose name suggests a secret, and the password in any address."""
-        for login in (found for value in values.values() for found in _LOGIN.finditer(value)):
-            password = unquote(login[1] or login[2])
+        for login in (found for value in values.values() for form in _LOGINS for found in form.finditer(value)):
             # By itself, a short one such as "postgres" may be an ordinary word.
-            self.add([login[0], password if len(password) >= _SURELY_NO_WORD else ""])
+            self._keep([login[0], *(each for each in (login[1], unquote(login[1])) if len(each) >= _SURELY_NO_WORD)])
         self.add(value.removeprefix("Bearer ") for name, value in values.items() if _SECRET_NAME.search(name))
 
     def __call__(self, text: str) -> str:
         """The text without secrets, and without what no database or platform takes: NULs and lone surrogates."""
+        # First, as taking NULs out can join the letters of a secret.
+        text = text.replace("\0", "")
         for secret in self._secrets:
             text = text.replace(secret, MASK)
-        return text.replace("\0", "").encode(errors="replace").decode()
+        return text.encode(errors="replace").decode()
+
+    def _keep(self, secrets: Iterable[str]) -> None:
+        self._secrets = sorted({*self._secrets, *secrets}, key=len, reverse=True)

@@ -6,21 +6,11 @@ from datetime import UTC, datetime
 from sqlalchemy import tuple_, update
 from sqlalchemy.orm import Session
 
-from storage import runs
-from storage.runs import Key, RunOf
+from storage.runs import Key
 from storage.tables import Run
 
 OFFERED = datetime(1970, 1, 1, tzinfo=UTC)
 """The lease of a run that waits for someone to take it."""
-
-
-def take(db: Session, key: Key, until: datetime | None) -> RunOf | None:
-    """None if another has taken it, or it has ended."""
-    offered = runs.current(db, *key)
-    if offered is None or offered[0].lease_until != OFFERED:
-        return None
-    offered[0].lease_until = until
-    return offered
 
 
 def renew(db: Session, keys: Collection[Key], until: datetime) -> set[Key]:

@@ -27,6 +27,10 @@ class Hold(NamedTuple):
     deadline_at: datetime | None
     lease_until: datetime | None
 
+    def is_overdue(self, now: datetime) -> bool:
+        """Not if its lease ended first: then nobody has been executing it."""
+        return self.deadline_at is not None and self.deadline_at <= min(now, self.lease_until or now)
+
 
 def is_unfinished(run: type[Run] = Run) -> ColumnElement[bool]:
     """Spelled as its index is, so that a query with this in it does not read a schedule's whole history."""
@@ -98,7 +102,8 @@ def passed_over(db: Session, ready_before: datetime) -> Sequence[int]:
 
 
 def past_deadline(db: Session, now: datetime) -> Sequence[RunOf]:
-    return db.execute(with_schedules().where(Run.status == "running", Run.deadline_at <= now)).all()
+    found = db.execute(with_schedules().where(Run.status == "running", Run.deadline_at <= now))
+    return [(run, schedule) for run, schedule in found if Hold(run.deadline_at, run.lease_until).is_overdue(now)]
 
 
 def _batches(ids: Sequence[int]) -> Iterator[Sequence[int]]:

@@ -4,8 +4,11 @@ import asyncio
 import logging
 import time
 from collections.abc import Collection, Mapping
+from contextlib import suppress
 from dataclasses import replace
 from datetime import timedelta
+
+from sqlalchemy.exc import OperationalError
 
 from bot.chat import Chat
 from bot.cli.wiring import Chats
@@ -13,21 +16,25 @@ from bot.commands import vitals
 from bot.commands.desk import FrontDesk
 from bot.terminal.chat import Terminal
 from scheduler import upkeep
-from scheduler.bell import LOOK_EVERY
+from scheduler.bell import LOOK_EVERY, Faults, until
 from scheduler.delivery.outbox import Outbox
 from scheduler.installation import Installation
-from scheduler.leader import GRACE, Leader, first_of, holding, lead_or_stand_by, leading
+from scheduler.leader import GRACE, Leader, first_of, holding, in_background, lead_or_stand_by, leading
 from scheduler.loading import load
 from scheduler.moments import now
 from scheduler.platform import TERMINAL, Broken
 from scheduler.runs.execute import execute
 from scheduler.runs.runner import Errand
 from storage import runs
+from storage.database import Deposed
 from storage.tables import OPERATOR_ID
 
 log = logging.getLogger(__name__)
 
 STARTING_SECONDS = 30
+SENDING_SECONDS = 5
+ERRANDS_LEAD_FOR = 1.0
+"""Seconds. A command that waits for a run takes the lead for a moment, again and again."""
 PIPE_LINGERS = timedelta(minutes=1)
 
 
@@ -77,9 +84,14 @@ async def chat(duly: Installation, chats: Chats) -> None:
 
 async def run_due(duly: Installation, chats: Chats) -> bool:
     """False if another process leads, and so does this already."""
-    async with leading(duly, chats.names) as leader:
+
+    async def ping_if_it_lasts() -> None:
+        await asyncio.sleep(upkeep.PING_EVERY)
+        await upkeep.every(upkeep.PING_EVERY, upkeep.ping, duly)
+
+    async with leading(duly, chats.names, patience=ERRANDS_LEAD_FOR) as leader:
         if leader:
-            await leader.run_due()
+            await first_of(leader.run_due(), ping_if_it_lasts())
             await upkeep.prune_if_due(duly)
             await upkeep.ping(duly)
     return leader is not None
@@ -87,25 +99,40 @@ async def run_due(duly: Installation, chats: Chats) -> bool:
 
 async def finished(duly: Installation, chats: Chats, schedule_id: str, run_id: int) -> None:
     """Wait until a run ends or needs a person. With no leader, or if it dies, see to this schedule alone."""
+    faults, outbox = Faults(OperationalError), Outbox(duly, chats.names, schedule_id)
+
+    async def lead_once() -> bool:
+        with suppress(Deposed), faults.logged():
+            async with leading(duly, chats.names, errand) as leader:
+                if leader:
+                    await leader.run_errand()
+                    return True
+        return False
 
     async def is_over() -> bool:
         return not (holder.is_busy or await duly.db.read(runs.is_under_way, run_id))
 
-    async def ended() -> None:
-        while not await is_over():
-            await asyncio.sleep(0.02)
+    async def see_it_end() -> None:
+        async with in_background(until(is_over)) as ending:
+            while not ending.done():
+                await lead_once()
+                await asyncio.wait([ending], timeout=2 * LOOK_EVERY)
+            ending.result()
+
+    async def see_it_sent() -> None:
+        """Whoever leads now may be on an errand too, and send only its own result."""
+        give_up_at = time.monotonic() + SENDING_SECONDS
+        while not (await lead_once() or await outbox.is_idle(0)) and time.monotonic() < give_up_at:
+            await asyncio.sleep(LOOK_EVERY / 10)
 
     async with holding(duly, execute) as holder:
-        errand = Errand(schedule_id, holder)
+        errand = Errand(schedule_id, run_id, holder)
         while True:
-            # Its result is sent by a pass that begins after its end.
-            was_over = await is_over()
-            async with leading(duly, chats.names, errand) as leader:
-                if leader:
-                    await leader.drain()
-            if was_over and not holder.is_busy:
+            await see_it_end()
+            await see_it_sent()
+            # An earlier run of the schedule may have been ready to go on.
+            if not holder.is_busy:
                 return
-            await first_of(ended(), asyncio.sleep(2 * LOOK_EVERY))
 
 
 async def _listen(duly: Installation, chats: Collection[Chat], needs_a_chat: bool) -> None:

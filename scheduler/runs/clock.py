@@ -32,6 +32,11 @@ class Clock:
             async with asyncio.timeout(LONGEST_RIGHT_OF_WAY), self._claiming:
                 pass
 
+    async def is_idle(self) -> bool:
+        """Nothing is due, or about to be."""
+        due_at = await self._duly.db.read(claims.next_due_at)
+        return not self._claiming.locked() and (due_at is None or due_at - now() > LEAD / 2)
+
     async def look(self) -> None:
         db = self._duly.db
         if (due_at := await db.read(claims.next_due_at)) and due_at <= now():

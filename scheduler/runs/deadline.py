@@ -1,6 +1,6 @@
 """A run's deadline counts running time only."""
 
-from datetime import datetime
+from datetime import datetime, timedelta
 
 from scheduler.plan import Plan
 from storage.tables import Run, RunStatus
@@ -12,6 +12,10 @@ def minutes_allowed(run: Run) -> float:
 
 def seconds_run(run: Run, until: datetime) -> float:
     return minutes_allowed(run) * 60 - ((run.deadline_at or until) - until).total_seconds()
+
+
+def count_from(run: Run, plan: Plan, at: datetime) -> None:
+    run.deadline_at = at + timedelta(minutes=plan.deadline, seconds=-run.seconds_spent)
 
 
 def set_aside(run: Run, status: RunStatus, stopped_at: datetime) -> None:

@@ -1,9 +1,10 @@
 """The attempts that this process is executing, be it the leader or a worker."""
 
 import asyncio
-from collections.abc import Awaitable, Callable, Iterable
+from collections.abc import Awaitable, Callable, Coroutine, Iterable
 from contextlib import suppress
 from datetime import UTC
+from typing import Any
 
 from apscheduler.schedulers.asyncio import AsyncIOScheduler
 
@@ -22,10 +23,17 @@ class Executing:
         self._timers, self._execute = timers, execute
         # None until APScheduler has made the job's task.
         self._tasks: dict[Key, asyncio.Task[None] | None] = {}
+        self._starting: set[asyncio.Task[None]] = set()
 
     @property
     def keys(self) -> set[Key]:
         return set(self._tasks)
+
+    async def starting(self, step: Coroutine[Any, Any, None]) -> None:
+        """For a step that marks runs as running and begins them. Cut off halfway, it would lose a command."""
+        self._starting.add(task := asyncio.create_task(step))
+        task.add_done_callback(self._starting.discard)
+        await asyncio.shield(task)
 
     def begin(self, attempt: Attempt) -> None:
         self._tasks[attempt.key] = None
@@ -36,13 +44,20 @@ class Executing:
             if (task := self._tasks.get(key)) and not task.cancelling():
                 task.cancel()
 
-    async def stop(self, grace: float) -> None:
-        """Give them `grace` seconds to finish, then cut them off."""
-        await asyncio.sleep(0)
-        if tasks := [task for task in self._tasks.values() if task]:
-            await asyncio.wait(tasks, timeout=grace)
-            self.cancel(self.keys)
-            await asyncio.wait(tasks, timeout=2)
+    async def stop(self, grace: float) -> set[Key]:
+        """Give them `grace` seconds to finish, then cut them off, and say which."""
+        await self._until_done(grace)
+        for task in self._starting:
+            task.cancel()
+        self.cancel(cut_off := self.keys)
+        await self._until_done(2)
+        return cut_off
+
+    async def _until_done(self, seconds: float) -> None:
+        with suppress(TimeoutError):
+            async with asyncio.timeout(seconds):
+                while self._starting or self._tasks:
+                    await asyncio.sleep(0.01)
 
     async def _carry(self, attempt: Attempt) -> None:
         self._tasks[attempt.key] = asyncio.current_task()

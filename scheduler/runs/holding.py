@@ -9,8 +9,7 @@ from sqlalchemy.exc import OperationalError
 
 from scheduler.installation import Installation
 from scheduler.moments import now
-from scheduler.plan import Plan
-from scheduler.runs import recover
+from scheduler.runs import recover, start
 from scheduler.runs.attempt import Attempt
 from scheduler.runs.executing import Executing, started_timers
 from scheduler.runs.leases import LEASE_SECONDS
@@ -34,8 +33,7 @@ class Holder:
         return bool(self._executing.keys)
 
     async def take(self, key: Key) -> None:
-        if taken := await self._lease_db.within(f"offer {key}").write(leases.take, key, _lease()):
-            self._executing.begin(Attempt(self._duly, *taken, Plan.of(taken[0])))
+        await self._executing.starting(self._take(key))
 
     async def renew(self) -> None:
         """This is also how it hears that a run was cancelled or timed out."""
@@ -43,8 +41,7 @@ class Holder:
             self._executing.cancel(keys - await self._lease_db.write(leases.renew, keys, _lease()))
 
     async def stop(self, grace: float) -> None:
-        keys = self._executing.keys
-        await self._executing.stop(grace)
+        keys = await self._executing.stop(grace)
         self._timers.shutdown(wait=False)
         if keys:
             # If this fails, their leases run out.
@@ -53,6 +50,10 @@ class Holder:
 
     def close(self) -> None:
         self._lease_db.close()
+
+    async def _take(self, key: Key) -> None:
+        if taken := await self._lease_db.within(f"offer {key}").write(start.take, key, _lease()):
+            self._executing.begin(Attempt(self._duly, *taken))
 
 
 def _lease() -> datetime:

@@ -18,6 +18,10 @@ class Leases:
         self._unchanged_for: dict[tuple[Key, datetime], float] = {}
         self._looked_at = time.monotonic()
 
+    def forget(self) -> None:
+        """After a write has failed, as their renewals may have failed too."""
+        self._unchanged_for = {}
+
     def lapsed(self, running: Mapping[Key, Hold]) -> dict[Key, datetime]:
         """To be asked at every look, while there are leases."""
         # While the leader could not look, the database may have been away for the workers too.

@@ -7,6 +7,7 @@ from scheduler.approvals import waiting
 from scheduler.moments import counted
 from scheduler.plan import Plan
 from scheduler.runs import deadline
+from scheduler.runs.leases import LEASE_SECONDS
 from scheduler.runs.outcome import Fault, Outcome
 from scheduler.runs.settle import settle
 from scheduler.transaction import Transaction
@@ -38,7 +39,8 @@ def cut_off_abandoned(tx: Transaction, leases: Mapping[Key, datetime | None]) ->
     """Nobody is executing these, unless a lease has been renewed since it was read."""
     for key, lease_until in leases.items():
         if (current := runs.current(tx.db, *key)) and current[0].lease_until == lease_until:
-            _cut_off(tx, *current, tx.now, by_crash=True)
+            renewed_at = lease_until - timedelta(seconds=LEASE_SECONDS) if lease_until else tx.now
+            _cut_off(tx, *current, min(renewed_at, tx.now), by_crash=True)
 
 
 def hand_back(tx: Transaction, keys: Collection[Key]) -> None:

@@ -1,16 +1,16 @@
 """Starts what is queued, here or on a worker, and deals with what is overdue or abandoned."""
 
 import asyncio
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from datetime import datetime
 
 from apscheduler.schedulers.asyncio import AsyncIOScheduler
+from sqlalchemy.exc import OperationalError
 
 from scheduler.installation import Installation
 from scheduler.loading import load
 from scheduler.moments import now
-from scheduler.plan import Plan
 from scheduler.runs import recover, start
 from scheduler.runs.attempt import Attempt
 from scheduler.runs.execute import execute
@@ -27,6 +27,8 @@ class Errand:
     """A command waits for one schedule's run. It leads for a moment at a time, so that it keeps no server out."""
 
     schedule_id: str
+    run_id: int
+    """It starts none that came after this one."""
     holder: Holder
     leases: Leases = field(default_factory=Leases)
 
@@ -58,10 +60,14 @@ class Runner:
             own = self._executing.keys
             running = await duly.db.read(runs.still_running)
             self._executing.cancel(own - running.keys())
-            if any(hold.deadline_at and hold.deadline_at <= now() for hold in running.values()):
+            if any(hold.is_overdue(now()) for hold in running.values()):
                 await duly.transact(recover.close_past_deadline)
             dropped = {key: None for key, hold in running.items() if hold.lease_until is None and key not in own}
-            await self._take_back({**dropped, **self._leases.lapsed(running)})
+            try:
+                await self._take_back({**dropped, **self._leases.lapsed(running)})
+            except OperationalError:
+                self._leases.forget()
+                raise
             if self._turns.any_waiting:
                 await self._close_stuck()
         return bool(running)
@@ -70,9 +76,12 @@ class Runner:
         await self._executing.stop(grace)
 
     async def _start_next(self) -> None:
+        chosen = await self._duly.db.read(self._turns.choose, now())
+        if chosen := [run_id for run_id in chosen if not self._errand or run_id <= self._errand.run_id]:
+            await self._executing.starting(self._start(chosen))
+
+    async def _start(self, chosen: Sequence[int]) -> None:
         duly = self._duly
-        if not (chosen := await duly.db.read(self._turns.choose, now())):
-            return
         for_workers, offered = bool(self._errand) or await duly.db.read(duly.db.store.has_workers), []
         for run, schedule, plan in await duly.transact(start.start, duly.config, chosen, for_workers=for_workers):
             if run.lease_until:
@@ -90,10 +99,11 @@ class Runner:
         if begun := {key: until for key, until in abandoned.items() if until != leases.OFFERED}:
             await duly.transact(recover.cut_off_abandoned, begun)
         for key in abandoned.keys() - begun.keys():
-            if self._errand:
-                await self._errand.holder.take(key)
-            elif taken := await duly.db.write(leases.take, key, None):
-                self._executing.begin(Attempt(duly, *taken, Plan.of(taken[0])))
+            await (self._errand.holder.take(key) if self._errand else self._executing.starting(self._take(key)))
+
+    async def _take(self, key: Key) -> None:
+        if taken := await self._duly.db.write(start.take, key, None):
+            self._executing.begin(Attempt(self._duly, *taken))
 
     async def _close_stuck(self) -> None:
         # Room that has just come free is used first.

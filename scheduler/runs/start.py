@@ -4,15 +4,20 @@ import logging
 from collections.abc import Sequence
 from datetime import datetime, timedelta
 
+from sqlalchemy.orm import Session
+
 from scheduler import lifecycle
 from scheduler.config import Config
 from scheduler.errors import Refusal
+from scheduler.moments import now
 from scheduler.plan import Plan
+from scheduler.runs import deadline
 from scheduler.runs.outcome import Fault, Outcome
 from scheduler.runs.settle import settle
 from scheduler.timing import Recurrence
 from scheduler.transaction import Transaction
 from storage import leases, runs
+from storage.runs import Key
 from storage.tables import Run, Schedule
 
 log = logging.getLogger(__name__)
@@ -36,11 +41,21 @@ def start(
             settle(tx, run, schedule, Outcome("error", fault=Fault("unreadable", lifecycle.UNREADABLE)))
             continue
         run.status, run.attempt = "running", run.attempt + 1
-        run.deadline_at = tx.now + timedelta(minutes=plan.deadline, seconds=-run.seconds_spent)
+        deadline.count_from(run, plan, tx.now)
         # A message takes less time than handing it over would.
         run.lease_until = leases.OFFERED if for_workers and plan.job != "message" else None
         started.append((run, schedule, plan))
     return started
+
+
+def take(db: Session, key: Key, lease_until: datetime | None) -> tuple[Run, Schedule, Plan] | None:
+    """A run that was offered. None if another has taken it, or it has ended."""
+    if (offered := runs.current(db, *key)) is None or offered[0].lease_until != leases.OFFERED:
+        return None
+    run, schedule = offered
+    run.lease_until, plan = lease_until, Plan.of(run)
+    deadline.count_from(run, plan, now())
+    return run, schedule, plan
 
 
 def period_start(covered_until: datetime | None, due_at: datetime, recurrence: Recurrence) -> datetime:

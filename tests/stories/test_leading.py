@@ -1,12 +1,14 @@
 """The leader sleeps while nothing happens, and misses nothing."""
 
 import asyncio
+import threading
 from datetime import timedelta
 
 import pytest
 from sqlalchemy.exc import OperationalError
 
-from scheduler import pulse
+from scheduler import leader, pulse
+from scheduler.runs import start as starting
 from storage import approvals, leadership
 from storage.database import Database
 from tests.harness import Duly, card_for
@@ -128,18 +130,27 @@ async def test_however_often_duly_is_cut_off_while_sending_to_slack_the_result_a
     assert [message.text for message in slack.messages(SUPPORT)] == ["hi"]
 
 
-async def test_a_command_that_waits_for_a_run_keeps_no_server_from_leading(cli, tmp_path):
-    begun, go_on = tmp_path / "begun", tmp_path / "go on"
-    wait = f"touch {begun}; until [ -e '{go_on}' ]; do sleep 0.05; done; echo done"
-    await cli("add", "--when", "on demand", "--command", wait, "--name", "long")
-    waiting = asyncio.create_task(cli("run", "long"))
-    await eventually(begun.exists, 30)
+async def test_a_stop_amid_the_start_of_a_command_does_not_lose_it(duly, monkeypatch):
+    monkeypatch.setattr(leader, "GRACE", 20)
+    await duly.start()
+    await duly.add("on demand", command="echo hi", name="hi")
+    begun, may_commit, start = threading.Event(), threading.Event(), starting.start
 
-    await cli.serve()
-    go_on.touch()
+    def slow_start(*args, **kwargs):
+        begun.set()
+        may_commit.wait(20)
+        return start(*args, **kwargs)
 
-    assert (await waiting).out == "done\n"
-    assert [run["status"] for run in await cli.json("history")] == ["ok"]
+    monkeypatch.setattr(starting, "start", slow_start)
+    await duly.do("run", "hi")
+    await eventually(begun.is_set)
+    stopping = asyncio.create_task(duly.stop())
+    for _ in range(20):
+        await asyncio.sleep(0)
+    may_commit.set()
+    await stopping
+
+    assert await duly.statuses() == ["ok"]
 
 
 async def test_a_leader_whose_lock_another_has_taken_lets_go_of_its_chats(postgresql, slack, duly):

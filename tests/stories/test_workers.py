@@ -86,6 +86,25 @@ async def test_a_frozen_worker_loses_its_command_and_kills_it_when_it_thaws(slac
 
 
 @pytest.mark.usefixtures("_short_leases")
+async def test_a_full_database_costs_no_worker_its_command(cli, duly, home, tmp_path, caplog):
+    begun, go_on = tmp_path / "begun", tmp_path / "go on"
+    await cli.worker()
+    await duly.start()
+    await duly.add("in 1 second", command=f"touch {begun}; until [ -e '{go_on}' ]; do sleep 0.05; done", name="slow")
+    await eventually(begun.exists, 30)
+
+    home.sql("CREATE FUNCTION is_full() RETURNS trigger LANGUAGE plpgsql AS $$ BEGIN RAISE disk_full; END $$")
+    home.sql("CREATE TRIGGER is_full BEFORE UPDATE ON runs FOR EACH STATEMENT EXECUTE FUNCTION is_full()")
+    [(lease,)] = home.sql("SELECT lease_until FROM runs")
+    await eventually(lambda: "The database failed" in caplog.text, 30)
+    home.sql("DROP TRIGGER is_full ON runs")
+    await eventually(lambda: home.sql("SELECT lease_until FROM runs") != [(lease,)])
+    go_on.touch()
+
+    await duly.reaches("slow", "ok")
+
+
+@pytest.mark.usefixtures("_short_leases")
 async def test_a_command_that_no_worker_takes_is_run_by_the_leader(cli, duly):
     worker = await cli.worker()
     await duly.start()

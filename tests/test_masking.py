@@ -1,0 +1,33 @@
+import pytest
+
+from scheduler.masking import Mask
+
+SECRET = "dummy-secret-0123456789"
+
+
+def masked(text, **variables):
+    mask = Mask()
+    mask.add_named(variables)
+    return mask(text)
+
+
+@pytest.mark.parametrize("value", [SECRET, f"{SECRET}\n", f" {SECRET} ", f"Bearer {SECRET}"])
+@pytest.mark.parametrize("printed", [SECRET, SECRET.encode("utf-16-le").decode()])
+def test_a_secret_is_masked_however_it_was_saved_or_printed(value, printed):
+    assert masked(f"key={printed}.", MY_TOKEN=value) == "key=[secret]."
+
+
+@pytest.mark.parametrize(
+    ("address", "shown"),
+    [
+        ("https://me@example.com:dummy-password@host/", "https://[secret]host/"),
+        ("postgresql://u:dummy/password+123@host/db", "postgresql://[secret]host/db"),
+        ("postgresql://u:p@ssword@host/db", "postgresql://[secret]host/db"),
+        ("redis://:pw123@host", "redis://[secret]host"),
+        (f"https://{SECRET}@host/r.git", "https://[secret]host/r.git"),
+        ("postgresql://host/db?password=abc&user=u", "postgresql://host/db?[secret]&user=u"),
+        *((same, same) for same in ("https://host:8080/npm/@scope/x", "ssh://git@host:22/r.git", "http://[::1]:80/@x")),
+    ],
+)
+def test_an_address_loses_its_login_and_nothing_else(address, shown):
+    assert masked(address, SOME_URL=address) == shown
