@@ -4,7 +4,7 @@ BIN := .venv/bin
 KILLS ?= 200
 SEED ?= 1
 
-.PHONY: run test test-long test-postgresql soak lint bench
+.PHONY: run test test-long test-postgresql test-split soak lint bench
 
 run: .venv/.run
 	@$(BIN)/duly
@@ -17,6 +17,9 @@ test-long: .venv/.dev
 
 test-postgresql: .venv/.dev
 	$(BIN)/pytest -q -n auto --maxprocesses 8 --dist worksteal --postgresql -m 'not long or soak'
+
+test-split: .venv/.dev
+	unshare --net sh -c 'ip link set lo up && $(BIN)/pytest -q --postgresql --own-network tests/stories/test_split_network.py'
 
 soak: .venv/.dev
 	$(BIN)/pytest -q -s -m soak --kills $(KILLS) --seed $(SEED)

@@ -26,6 +26,9 @@ from tests.standins.tickets import Tickets
 
 def pytest_addoption(parser):
     parser.addoption("--postgresql", action="store_true", help="Run the tests that use a database, on PostgreSQL.")
+    parser.addoption(
+        "--own-network", action="store_true", help="Also those that need a network namespace to themselves."
+    )
     parser.addoption("--kills", type=int, default=15, help="How many processes the soak test kills.")
     parser.addoption("--seed", type=int, default=1, help="For the soak test.")
 
@@ -40,6 +43,8 @@ def pytest_collection_modifyitems(config, items):
 
     def is_wanted(test):
         needs = test.fixturenames
+        if "cable" in needs:
+            return config.getoption("own_network")
         if not config.getoption("postgresql"):
             return "postgresql" not in needs
         # A story that is told on both platforms makes the same queries on each.

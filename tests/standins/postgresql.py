@@ -20,8 +20,8 @@ _ACCOUNT = "nobody" if os.geteuid() == 0 else None
 
 
 class Cluster:
-    def __init__(self, folder, durable):
-        self._folder, self._durable, self._numbers = folder, durable, count()
+    def __init__(self, folder, durable, hosts):
+        self._folder, self._durable, self._hosts, self._numbers = folder, durable, hosts, count()
         self.port = closed_port()
 
     def url(self, database):
@@ -49,7 +49,7 @@ class Cluster:
         )
 
     def start(self):
-        options = f"-h 127.0.0.1 -p {self.port} -k {self._folder} -c fsync={self._durable}"
+        options = f"-h {self._hosts} -p {self.port} -k {self._folder} -c fsync={self._durable}"
         self._run("pg_ctl", "start", "-D", "data", "-l", "log", "-o", options)
 
     def stop(self, mode="immediate"):
@@ -85,11 +85,11 @@ def _programs():
 
 
 @contextmanager
-def postgresql_server(*, durable=False):
+def postgresql_server(*, durable=False, hosts="127.0.0.1"):
     with tempfile.TemporaryDirectory(prefix="duly-postgresql-") as folder:
         if _ACCOUNT:
             shutil.chown(folder, _ACCOUNT)
-        cluster = Cluster(Path(folder), durable)
+        cluster = Cluster(Path(folder), durable, hosts)
         try:
             cluster.set_up()
             yield cluster

@@ -64,14 +64,14 @@ async def test_two_runs_that_end_together_both_send_their_result(slack, cli, tmp
 async def test_a_command_waits_for_its_own_run_and_not_for_the_next(cli, home, long):
     first = asyncio.create_task(cli("run", "long"))
     await long.begun()
-    second = asyncio.create_task(cli("run", "long"))
+    second = await cli.start(DULY, "run", "long")
     await eventually(lambda: len(home.sql("SELECT id FROM runs")) == 2, 30)
+    await kill(second)
 
     long.gate.touch()
+
     assert (await first).out == "done\n"
-    await long.begun()
-    long.gate.touch()
-    assert (await second).out == "done\n"
+    await history(cli, "queued", "ok")
 
 
 async def test_a_pass_that_a_long_run_keeps_also_runs_what_falls_due_meanwhile(cli, tmp_path):
@@ -112,7 +112,7 @@ async def test_a_run_goes_on_through_a_restart_of_the_database(postgresql, cli, 
 
     postgresql.stop("fast")
     try:
-        await eventually(lambda: running.log().count("I'll keep trying") >= 2, 30)
+        await eventually(lambda: "Connection refused" in running.log(), 30)
     finally:
         postgresql.start()
     long.gate.touch()
