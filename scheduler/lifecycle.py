@@ -87,9 +87,11 @@ def edit(tx: Transaction, schedule: Schedule, blueprint: Blueprint) -> Schedule:
 
 
 def first_run_after_edit(db: Session, schedule: Schedule, recurrence: Recurrence, now: datetime) -> datetime | None:
-    """As `edit` would leave it, past what was skipped and past the end of a timed pause."""
+    """As `edit` would leave it, past what was skipped and past the end of a pause, if that has one."""
     passed = [now, *_moved(history.skipped_ahead(db, schedule.id, now), recurrence, now)]
-    if schedule.status == "paused" and schedule.resume_at:
+    if schedule.status == "paused":
+        if not schedule.resume_at or is_held(schedule):
+            return None
         passed.append(schedule.resume_at - timedelta(seconds=1))
     return recurrence.after(max(passed))
 

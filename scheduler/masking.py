@@ -10,6 +10,7 @@ MASK = "[secret]"
 _SHORTEST = 8
 _SURELY_NO_WORD = 12
 _LOGINS = (
+    re.compile(r"(?<=://)[^/\s:@]*:([^/\s@]+)@"),
     # People leave a / or an @ unescaped. Digits before a / are a port.
     re.compile(r"(?<=://)[^/\s:\[]*:(?!\d+[/?#,])(\S+)@"),
     re.compile(r"(?<=://)([^/\s:@]{20,})@"),

@@ -84,6 +84,7 @@ def inherit(db: Session, former_id: int, person_id: int) -> None:
         update(Person).where(Person.stand_in_id == former_id, Person.id != person_id).values(stand_in_id=person_id)
     )
     former, person = get(db, former_id), get(db, person_id)
+    former.became_id = person_id
     person.admin, person.email = person.admin or former.admin, person.email or former.email
     if former.away_until and former.stand_in_id != person_id and former.away_until > (person.away_until or _LONG_AGO):
         person.away_until, person.stand_in_id = former.away_until, former.stand_in_id
@@ -110,6 +111,8 @@ def unlink(db: Session, person_id: int) -> Sequence[str]:
 
 def erase(db: Session, person_id: int) -> None:
     """A row with no name stays, since others' records refer to it. So do its totals of spending."""
+    for former_id in db.scalars(select(Person.id).where(Person.became_id == person_id)).all():
+        erase(db, former_id)
     for column in (Schedule.owner_id, Document.owner_id, NamedChat.named_by):
         db.execute(delete(column.class_).where(column == person_id))
     db.execute(delete(Delivery).where(Delivery.address.in_(accounts(db, person_id))))

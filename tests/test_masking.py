@@ -31,3 +31,16 @@ def test_a_secret_is_masked_however_it_was_saved_or_printed(value, printed):
 )
 def test_an_address_loses_its_login_and_nothing_else(address, shown):
     assert masked(address, SOME_URL=address) == shown
+
+
+@pytest.mark.parametrize(
+    "address",
+    [
+        f"postgresql://u:2024#{SECRET}@host/db",
+        f"https://ci:{SECRET}@host/npm/@scope/x",
+        f"redis://:other@a,redis://:{SECRET}@b",
+        f"smtp://u:{SECRET}@host?from=a@b",
+    ],
+)
+def test_a_password_is_masked_in_other_addresses_too(address):
+    assert SECRET not in masked(address.replace("@host", "@elsewhere").replace("@b", "@c"), SOME_URL=address)

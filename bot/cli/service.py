@@ -91,7 +91,7 @@ async def run_due(duly: Installation, chats: Chats) -> bool:
 
     async with leading(duly, chats.names, patience=ERRANDS_LEAD_FOR) as leader:
         if leader:
-            await first_of(leader.run_due(), ping_if_it_lasts())
+            await first_of(leader.run_due(), ping_if_it_lasts(), upkeep.keep_pruning(duly))
             await upkeep.prune_if_due(duly)
             await upkeep.ping(duly)
     return leader is not None

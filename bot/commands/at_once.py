@@ -92,7 +92,7 @@ async def _for_all(
         return sorted((owner, key) for key, stored, owner in ours if not (agent or model) or fits(stored))
 
     owned = await duly.db.read(chosen)
-    numbers, last_ids = Counter(owner for owner, _ in owned), dict(owned)
+    numbers, first_ids = Counter(owner for owner, _ in owned), dict(reversed(owned))
     filters = {"owner": owner_id, "agent": agent, "model": model}
     detail = ", ".join(f"{key} {value}" for key, value in filters.items() if value) or None
 
@@ -100,7 +100,7 @@ async def _for_all(
         """With its record and its notices, since duly may stop before the next."""
         number = change(tx, [key for _, key in these])
         tx.audit(asker.actor.id, f"{done} {number:,} at once", detail=detail)
-        for owner in (owner for owner, key in these if key == last_ids[owner] and owner != asker.actor.id):
+        for owner in (owner for owner, key in these if key == first_ids[owner] and owner != asker.actor.id):
             theirs = counted(numbers[owner], "schedule")
             text = f"{asker.actor.name} has {done} {theirs} of yours, together with others."
             tx.send(Note(title="Your schedules", text=text), people.accounts(tx.db, owner))

@@ -19,7 +19,7 @@ log = logging.getLogger(__name__)
 PATIENCE = 0.03
 """Seconds. What is done by then is the answer itself."""
 
-_CUT_OFF = "duly stopped before it could tell you how this ended, so it may be partly done. Type it again."
+_CUT_OFF = "duly stopped while it was doing this, so it may be partly done. If no result follows, type it again."
 _FAILED = text_card("It met a fault, and may be partly done. Repeat it, or ask the operator to look in duly's log.")
 _under_way: set[asyncio.Task[None]] = set()
 """The event loop keeps no hold on a task."""

@@ -17,7 +17,7 @@ from bot.commands.wishes import CLOSED, Wish, open_draft
 from scheduler import access, lifecycle
 from scheduler.delivery.notices import Note
 from scheduler.errors import Conflict, Refusal
-from scheduler.moments import counted
+from scheduler.moments import counted, now
 from scheduler.plan import Plan
 from scheduler.transaction import Transaction
 from storage import drafts, people, schedules
@@ -52,17 +52,7 @@ async def offer(asker: Asker, offered: Sequence[Schedule], to: Person, *remarks:
     plans, faults = await _as_theirs(Asker(duly, receiver, receiver.account), offered)
     if not plans:
         raise Refusal("\n".join([f"{to.name} could not take that over, and would be told:", *faults]))
-    shown = "\n\n".join(
-        "\n".join(
-            [
-                schedule.name + " (paused)" * (schedule.status == "paused"),
-                *views.timing_lines(lifecycle.read(schedule)[1], views.next_run_at(schedule)),
-                *plan_lines(plan),
-                *notes,
-            ]
-        )
-        for schedule, (plan, notes) in plans.items()
-    )
+    shown = "\n\n".join(_as_offered(schedule, plan, notes) for schedule, (plan, notes) in plans.items())
     files = {}
     if len(shown) > _LONGEST_IN_CHAT:
         names = views.excerpt(", ".join(schedule.name for schedule in plans), 1000)
@@ -90,11 +80,11 @@ async def offer(asker: Asker, offered: Sequence[Schedule], to: Person, *remarks:
 async def _withdraw(asker: Asker, draft_id: str) -> Reply:
     def close(tx: Transaction) -> None:
         draft = drafts.get(tx.db, draft_id, tx.now)
-        if not draft or Wish.model_validate_json(draft.content).offered_by != asker.actor.id:
+        if not draft or (wish := Wish.model_validate_json(draft.content)).offered_by != asker.actor.id:
             raise Refusal(f"That offer is not yours, or has lapsed. To see what you own: {asker.how_to('list')}")
         if not drafts.close(tx.db, draft_id):
-            raise Conflict(f"That offer was already answered or withdrawn. To see how: {asker.how_to('audit')}")
-        tx.audit(asker.actor.id, "withdrew an offer to {}", whom=people.get(tx.db, draft.person_id))
+            raise Conflict(f"That offer was already answered or withdrawn. To see what you own: {asker.how_to('list')}")
+        _record_end(tx, asker, wish, "withdrew")
         note = Note(title=f"{asker.actor.name} has withdrawn their offer", text="Nothing was handed over.")
         tx.send(note, people.accounts(tx.db, draft.person_id))
 
@@ -155,11 +145,23 @@ async def _decline(asker: Asker, draft_id: str) -> Reply:
 
     def tell(tx: Transaction) -> None:
         draft.close(tx)
+        _record_end(tx, asker, draft.wish, "declined")
         note = Note(title=f"{asker.actor.name} has declined your offer", text="Nothing was handed over.")
         tx.send(note, people.accounts(tx.db, draft.wish.offered_by or 0))
 
     await asker.duly.transact(tell)
     return Reply(text_card("Declined. Nothing was handed over."), replaces=True)
+
+
+def _as_offered(schedule: Schedule, plan: Plan, notes: Sequence[str]) -> str:
+    recurrence = lifecycle.read(schedule)[1]
+    timing = views.timing_lines(recurrence, views.next_run_at(schedule) or recurrence.after(now()))
+    return "\n".join([schedule.name + " (paused)" * (schedule.status == "paused"), *timing, *plan_lines(plan), *notes])
+
+
+def _record_end(tx: Transaction, asker: Asker, wish: Wish, how: str) -> None:
+    offered = schedules.still_stored(tx.db, wish.takes_over)
+    tx.audit(asker.actor.id, f"{how} the offer", *(schedule.id for schedule in offered))
 
 
 def _is_note_to_self(schedule: Schedule) -> bool:

@@ -29,6 +29,8 @@ class Person(Table):
     """Only one that they have proved to be theirs."""
     away_until: Mapped[datetime | None]
     stand_in_id: Mapped[int | None] = mapped_column(ForeignKey("people.id"), index=True)
+    became_id: Mapped[int | None] = mapped_column(ForeignKey("people.id"))
+    """The person to whom their account was linked. Older records still refer to this row."""
     accounts: Mapped[list["Account"]] = relationship(lazy="selectin", order_by="Account.address")
 
 

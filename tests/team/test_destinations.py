@@ -214,6 +214,18 @@ async def test_neither_linking_nor_unlinking_lifts_a_cap_of_the_operators(slack,
     assert await duly.statuses() == ["ok", "skipped", "skipped"]
 
 
+async def test_erasing_a_person_also_erases_who_they_were_before_they_linked(slack, telegram, duly, home):
+    await duly.start(slack, telegram)
+    await schedule(telegram, "daily at 9 say hello", by=ALICE)
+    await telegram.command("share hello with Bob", by=ALICE)
+    await telegram.press("Yes, link them", on=await link(slack, telegram, BOB), by=BOB)
+
+    await slack.press("Erase", on=await slack.command("people erase @bob", by=ADA), by=ADA)
+
+    assert "Alice let an erased person view it" in (await slack.command("audit", by=ADA)).text
+    assert "Bob" not in str(home.sql("SELECT * FROM people"))
+
+
 async def test_after_unlinking_a_reminder_comes_on_slack(slack, telegram, duly):
     await duly.start(slack, telegram)
     await schedule(telegram, "daily at 9 remind me to stretch", by=ALICE)

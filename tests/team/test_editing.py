@@ -271,6 +271,16 @@ async def test_an_edits_preview_leaves_out_the_days_on_which_it_will_not_run(sla
     assert await duly.statuses() == ["skipped", "ok"]
 
 
+async def test_an_edits_preview_promises_no_run_of_a_schedule_that_stays_paused(slack, duly):
+    await duly.start(slack)
+    await schedule(slack, "daily at 9 say hello", by=ALICE)
+    await slack.command("pause hello", by=ALICE)
+
+    preview = await slack.command("edit hello to 9:15", by=ALICE)
+    assert "09:15" in preview.text
+    assert "Next:" not in preview.text
+
+
 @pytest.mark.parametrize("wakes_at", ["2027-01-07T09:00+01:00", "2027-01-07T15:00+01:00"])
 async def test_a_timed_pause_ends_by_itself_in_time_for_that_days_run(slack, duly, wakes_at):
     await duly.start(slack)

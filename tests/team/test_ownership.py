@@ -85,6 +85,7 @@ async def test_an_offer_can_be_declined_and_lapses_when_the_schedule_changes(sla
     first, second = slack.messages(BOB)
 
     await slack.press("Decline", on=first, by=BOB)
+    assert "Bob declined the offer" in (await slack.command("audit hello", by=ALICE)).text
     await slack.press("Confirm", on=await slack.command("edit hello to say I resign", by=ALICE), by=ALICE)
 
     assert "changed since" in (await slack.press("Accept", on=second, by=BOB)).text
@@ -102,6 +103,7 @@ async def test_an_offer_can_be_withdrawn_until_it_is_accepted(chat, duly):
     await chat.press("Withdraw", on=offered, by=ALICE)
     await duly.settled()
     assert "Alice has withdrawn" in chat.messages(BOB)[-1].text
+    assert "Alice withdrew the offer" in (await chat.command("audit hello", by=ALICE)).text
     await chat.press("Accept", on=card, by=BOB)
     assert (await duly.show("hello"))["owner"] == "Alice"
 
@@ -186,6 +188,7 @@ async def test_when_an_owner_leaves_all_their_access_ends_and_one_card_transfers
     await slack.command("list", by=BOB)
     await slack.answer("Bob", to=await slack.press("Transfer to…", on=card, by=ADA), by=ADA)
     await duly.settled()
+    assert "runs a month" in slack.messages(BOB)[-1].text
     await slack.press("Accept", on=slack.messages(BOB)[-1], by=BOB)
 
     now = {each["name"]: (each["owner"], each["status"]) for each in await duly.listed()}

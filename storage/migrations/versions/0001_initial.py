@@ -37,6 +37,8 @@ def upgrade() -> None:
         sa.Column("email", sa.Text(), nullable=True),
         sa.Column("away_until", INSTANT, nullable=True),
         sa.Column("stand_in_id", SERIAL, nullable=True),
+        sa.Column("became_id", SERIAL, nullable=True),
+        sa.ForeignKeyConstraint(["became_id"], ["people.id"], name="fk_people_became_id"),
         sa.ForeignKeyConstraint(["stand_in_id"], ["people.id"], name="fk_people_stand_in_id"),
         sa.PrimaryKeyConstraint("id", name="pk_people"),
     )
