@@ -10,6 +10,7 @@ import subprocess
 import time
 from collections import Counter
 from contextlib import ExitStack, closing, contextmanager
+from math import inf
 
 import pytest
 
@@ -42,11 +43,16 @@ class Soak:
                 await self._resume_paused()
 
     async def calm_down(self):
-        """The books, once all is finished or two minutes have passed."""
+        """The books, once all is finished, or a minute has brought that no nearer.
+
+        Hours were squeezed into minutes, so Alice's chat may have a long backlog, which leaves at Slack's pace.
+        """
         self._processes.machine.clock_offset = self._latest_offset + workload.EVERY.seconds
-        give_up_at = time.monotonic() + 120
         await asyncio.sleep(2)
+        fewest, give_up_at = inf, inf
         while (books := await self._database.read(Books.read)).unfinished() and time.monotonic() < give_up_at:
+            if (left := len(books.unfinished())) < fewest:
+                fewest, give_up_at = left, time.monotonic() + 60
             await asyncio.sleep(0.5)
         return books
 
