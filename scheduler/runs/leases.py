@@ -5,12 +5,15 @@ from collections.abc import Mapping
 from datetime import datetime
 
 from scheduler.bell import LOOK_EVERY
+from scheduler.moments import now
 from storage.leases import OFFERED
 from storage.runs import Hold, Key
 
 LEASE_SECONDS = 10.0
 OFFER_SECONDS = 10.0
 """With less, the leader would take runs from workers that are only busy."""
+PAST_DEADLINE_SECONDS = 2.0
+"""Each leader counts anew, so leaders that never last would leave a run running for ever."""
 
 
 class Leases:
@@ -30,7 +33,10 @@ class Leases:
         leases = ((key, hold.lease_until) for key, hold in running.items() if hold.lease_until)
         self._unchanged_for = {lease: self._unchanged_for.get(lease, -watched) + watched for lease in leases}
         return {
-            key: until
-            for (key, until), seconds in self._unchanged_for.items()
-            if seconds >= (OFFER_SECONDS if until == OFFERED else LEASE_SECONDS)
+            key: until for (key, until), seconds in self._unchanged_for.items() if seconds >= _patience(running[key])
         }
+
+
+def _patience(hold: Hold) -> float:
+    usual = OFFER_SECONDS if hold.lease_until == OFFERED else LEASE_SECONDS
+    return min(usual, PAST_DEADLINE_SECONDS) if hold.deadline_at and hold.deadline_at <= now() else usual

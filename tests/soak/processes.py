@@ -15,6 +15,7 @@ from sqlalchemy.exc import OperationalError
 from sqlalchemy.orm import Session
 
 from bot.cli.main import main
+from scheduler.runs import leases
 
 # Each process is forked from one that has loaded the libraries, so that it is at work within moments of its start.
 _FORKS = multiprocessing.get_context("forkserver")
@@ -93,6 +94,8 @@ def _run(arguments, environment, log, machine):
     clock = time_machine.travel(time.time() + offset).start()
     threading.Thread(target=_follow, args=(machine, clock, began, offset), daemon=True).start()
     _lose_answers(machine)
+    # No leader here lasts ten seconds, so a killed worker's runs would sit out the soak.
+    leases.LEASE_SECONDS, leases.OFFER_SECONDS = 1.5, 1
     sys.argv = ["duly", *arguments]
     main()
 

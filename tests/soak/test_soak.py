@@ -158,6 +158,7 @@ async def test_no_promise_is_broken_by_kills_and_faults(slack, model, tickets, h
     print(f"{len(soak.takeovers)} timed takeovers, the slowest in {max(soak.takeovers):.2f} s")
     broken = list(audit(before, books, slack, commands.read_text().split(), writes))
     assert not broken, "\n".join(broken)
+    assert len(writes) >= option("kills") // 10, "Too few agents got as far as a write for the audit to mean much."
     assert max(soak.takeovers) < TAKEOVER_SECONDS
     assert [
         each.log for each in processes.all if each.role != "import" and each.exit_code and not each.was_killed

@@ -89,7 +89,7 @@ async def test_a_pass_that_a_long_run_keeps_also_runs_what_falls_due_meanwhile(c
 
 
 async def test_the_time_after_a_crash_does_not_count_against_a_runs_deadline(model, cli, home, monkeypatch):
-    monkeypatch.setattr(leases, "LEASE_SECONDS", 0.5)
+    monkeypatch.setattr(leases, "LEASE_SECONDS", 1000)
     model.gate.clear()
     await cli("add", "on demand check")
     running = await cli.start(DULY, "run", "check")
