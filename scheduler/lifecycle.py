@@ -90,9 +90,9 @@ def first_run_after_edit(db: Session, schedule: Schedule, recurrence: Recurrence
     """As `edit` would leave it, past what was skipped and past the end of a pause, if that has one."""
     passed = [now, *_moved(history.skipped_ahead(db, schedule.id, now), recurrence, now)]
     if schedule.status == "paused":
-        if not schedule.resume_at or is_held(schedule):
+        if not (end := end_of_pause(schedule)):
             return None
-        passed.append(schedule.resume_at - timedelta(seconds=1))
+        passed.append(end - timedelta(seconds=1))
     return recurrence.after(max(passed))
 
 
@@ -126,6 +126,11 @@ def resume(tx: Transaction, schedule: Schedule, **naming: Any) -> Schedule:
 def is_held(schedule: Schedule) -> bool:
     """It was paused with others. The end of an earlier pause of its own does not start it."""
     return (schedule.pause_reason or "").startswith(HOLDS)
+
+
+def end_of_pause(schedule: Schedule) -> datetime | None:
+    """If it is paused, and will go on by itself."""
+    return schedule.resume_at if schedule.status == "paused" and not is_held(schedule) else None
 
 
 def end_hold(tx: Transaction, schedule: Schedule) -> Schedule:

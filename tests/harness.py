@@ -227,6 +227,19 @@ class Command:
             await kill(process)
 
 
+class Gated:
+    """A command that goes on until it is let through."""
+
+    def __init__(self, folder):
+        folder.mkdir()
+        self._begun, self.gate = folder / "begun", folder / "gate"
+        self.command = f"touch {self._begun}; until [ -e {self.gate} ]; do sleep 0.02; done; rm {self.gate}; echo done"
+
+    async def begun(self):
+        await eventually(self._begun.exists, 40)
+        self._begun.unlink()
+
+
 async def history(cli, *statuses):
     """Wait until the runs have these statuses, and nothing is still being sent."""
     async with asyncio.timeout(60):

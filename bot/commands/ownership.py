@@ -8,7 +8,6 @@ from bot.cards import Button, text_card
 from bot.chat import Reply
 from bot.commands import act, views
 from bot.commands.asker import Asker
-from bot.commands.describing import plan_lines
 from bot.commands.options import Options, options_of
 from bot.commands.planning import plan_for
 from bot.commands.table import button
@@ -17,6 +16,7 @@ from bot.commands.wishes import CLOSED, Wish, open_draft
 from scheduler import access, lifecycle
 from scheduler.delivery.notices import Note
 from scheduler.errors import Conflict, Refusal
+from scheduler.lifecycle import Blueprint
 from scheduler.moments import counted, now
 from scheduler.plan import Plan
 from scheduler.transaction import Transaction
@@ -155,8 +155,9 @@ async def _decline(asker: Asker, draft_id: str) -> Reply:
 
 def _as_offered(schedule: Schedule, plan: Plan, notes: Sequence[str]) -> str:
     recurrence = lifecycle.read(schedule)[1]
-    timing = views.timing_lines(recurrence, views.next_run_at(schedule) or recurrence.after(now()))
-    return "\n".join([schedule.name + " (paused)" * (schedule.status == "paused"), *timing, *plan_lines(plan), *notes])
+    first = views.next_run_at(schedule) or recurrence.after(now())
+    lines = views.blueprint_lines(Blueprint(schedule.name, plan, recurrence), first)
+    return "\n".join([schedule.name + " (paused)" * (schedule.status == "paused"), *lines, *notes])
 
 
 def _record_end(tx: Transaction, asker: Asker, wish: Wish, how: str) -> None:

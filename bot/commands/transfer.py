@@ -185,9 +185,8 @@ def _identities_of(schedule: Schedule) -> list[tuple[object, ...]]:
 
 def _exported(schedule: Schedule) -> Record:
     owner = schedule.owner_id != OPERATOR_ID and schedule.owner.accounts[0].address
-    is_paused = schedule.status == "paused"
-    until = schedule.resume_at if is_paused and not lifecycle.is_held(schedule) else None
-    more = {"paused": is_paused, "paused_until": timestamp(until, schedule.zone), "owner": owner}
+    until = timestamp(lifecycle.end_of_pause(schedule), schedule.zone)
+    more = {"paused": schedule.status == "paused", "paused_until": until, "owner": owner}
     try:
         entry = options_of(schedule.name, *lifecycle.read(schedule))
     except Refusal:

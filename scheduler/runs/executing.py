@@ -3,12 +3,15 @@
 import asyncio
 from collections.abc import Awaitable, Callable, Coroutine, Iterable
 from contextlib import suppress
-from datetime import UTC
+from datetime import UTC, datetime
 from typing import Any
 
 from apscheduler.schedulers.asyncio import AsyncIOScheduler
 
+from scheduler.installation import Installation
+from scheduler.runs import start
 from scheduler.runs.attempt import Attempt
+from storage.database import Database
 from storage.runs import Key
 
 
@@ -34,6 +37,15 @@ class Executing:
         self._starting.add(task := asyncio.create_task(step))
         task.add_done_callback(self._starting.discard)
         await asyncio.shield(task)
+
+    async def take(self, duly: Installation, db: Database, key: Key, lease_until: datetime | None) -> None:
+        """Begin a run that was offered, unless another has taken it."""
+
+        async def step() -> None:
+            if taken := await db.write(start.take, key, lease_until):
+                self.begin(Attempt(duly, *taken))
+
+        await self.starting(step())
 
     def begin(self, attempt: Attempt) -> None:
         self._tasks[attempt.key] = None

@@ -9,7 +9,7 @@ from sqlalchemy.exc import OperationalError
 
 from scheduler.installation import Installation
 from scheduler.moments import now
-from scheduler.runs import recover, start
+from scheduler.runs import recover
 from scheduler.runs.attempt import Attempt
 from scheduler.runs.executing import Executing, started_timers
 from scheduler.runs.leases import LEASE_SECONDS
@@ -33,7 +33,7 @@ class Holder:
         return bool(self._executing.keys)
 
     async def take(self, key: Key) -> None:
-        await self._executing.starting(self._take(key))
+        await self._executing.take(self._duly, self._lease_db.within(f"offer {key}"), key, _lease())
 
     async def renew(self) -> None:
         """This is also how it hears that a run was cancelled or timed out."""
@@ -50,10 +50,6 @@ class Holder:
 
     def close(self) -> None:
         self._lease_db.close()
-
-    async def _take(self, key: Key) -> None:
-        if taken := await self._lease_db.within(f"offer {key}").write(start.take, key, _lease()):
-            self._executing.begin(Attempt(self._duly, *taken))
 
 
 def _lease() -> datetime:

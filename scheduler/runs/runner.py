@@ -99,11 +99,7 @@ class Runner:
         if begun := {key: until for key, until in abandoned.items() if until != leases.OFFERED}:
             await duly.transact(recover.cut_off_abandoned, begun)
         for key in abandoned.keys() - begun.keys():
-            await (self._errand.holder.take(key) if self._errand else self._executing.starting(self._take(key)))
-
-    async def _take(self, key: Key) -> None:
-        if taken := await self._duly.db.write(start.take, key, None):
-            self._executing.begin(Attempt(self._duly, *taken))
+            await (self._errand.holder.take(key) if self._errand else self._executing.take(duly, duly.db, key, None))
 
     async def _close_stuck(self) -> None:
         # Room that has just come free is used first.

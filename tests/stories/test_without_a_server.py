@@ -8,22 +8,9 @@ import time_machine
 
 from bot.cli import service
 from scheduler.runs import leases
-from tests.harness import DULY, Duly, history, kill
+from tests.harness import DULY, Duly, Gated, history, kill
 from tests.standins.cast import ALICE, SUPPORT
 from tests.standins.loopback import eventually
-
-
-class Gated:
-    """A command that goes on until it is let through."""
-
-    def __init__(self, folder):
-        folder.mkdir()
-        self._begun, self.gate = folder / "begun", folder / "gate"
-        self.command = f"touch {self._begun}; until [ -e {self.gate} ]; do sleep 0.02; done; rm {self.gate}; echo done"
-
-    async def begun(self):
-        await eventually(self._begun.exists, 40)
-        self._begun.unlink()
 
 
 @pytest.fixture

@@ -5,7 +5,7 @@ import signal
 import pytest
 
 from scheduler.runs import leases
-from tests.harness import card_for, history, is_alive, kill
+from tests.harness import Gated, card_for, history, is_alive, kill
 from tests.standins.cast import ADA, ALICE, SUPPORT
 from tests.standins.loopback import eventually
 from tests.standins.model import calls, reports
@@ -87,11 +87,11 @@ async def test_a_frozen_worker_loses_its_command_and_kills_it_when_it_thaws(slac
 
 @pytest.mark.usefixtures("_short_leases")
 async def test_a_full_database_costs_no_worker_its_command(cli, duly, home, tmp_path, caplog):
-    begun, go_on = tmp_path / "begun", tmp_path / "go on"
+    slow = Gated(tmp_path / "slow")
     await cli.worker()
     await duly.start()
-    await duly.add("in 1 second", command=f"touch {begun}; until [ -e '{go_on}' ]; do sleep 0.05; done", name="slow")
-    await eventually(begun.exists, 30)
+    await duly.add("in 1 second", command=slow.command, name="slow")
+    await slow.begun()
 
     home.sql("CREATE FUNCTION is_full() RETURNS trigger LANGUAGE plpgsql AS $$ BEGIN RAISE disk_full; END $$")
     home.sql("CREATE TRIGGER is_full BEFORE UPDATE ON runs FOR EACH STATEMENT EXECUTE FUNCTION is_full()")
@@ -99,7 +99,7 @@ async def test_a_full_database_costs_no_worker_its_command(cli, duly, home, tmp_
     await eventually(lambda: "The database failed" in caplog.text, 30)
     home.sql("DROP TRIGGER is_full ON runs")
     await eventually(lambda: home.sql("SELECT lease_until FROM runs") != [(lease,)])
-    go_on.touch()
+    slow.gate.touch()
 
     await duly.reaches("slow", "ok")
 
