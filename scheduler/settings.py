@@ -87,6 +87,7 @@ class Settings(BaseSettings):
     public_url: WebAddress | None = None
     log_format: Literal["text", "json"] = "text"
     database_url: str | None = Field(None, repr=False)
+    secret_key: str | None = Field(None, min_length=32, repr=False)
 
     @cached_property
     def home(self) -> Path:

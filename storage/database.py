@@ -85,6 +85,10 @@ class Database:
         self._closing.set()
         self._reading_threads.shutdown()
         self._writing_thread.shutdown()
+        self.disconnect()
+
+    def disconnect(self) -> None:
+        """Close the idle connections. The next transaction opens a new one."""
         self._reader.dispose()
         self._writer.dispose()
 

@@ -138,11 +138,11 @@ def admin_accounts(db: Session, listed: Collection[str]) -> list[str]:
     return sorted({*found, *listed})
 
 
-def credential(db: Session, person_id: int, server: str) -> str | None:
-    return db.scalar(select(Credential.secret).where(Credential.person_id == person_id, Credential.server == server))
+def credentials(db: Session) -> Sequence[Credential]:
+    return db.scalars(select(Credential)).all()
 
 
-def set_credential(db: Session, person_id: int, server: str, secret: str | None) -> None:
+def set_credential(db: Session, person_id: int, server: str, encrypted: str | None) -> None:
     db.execute(delete(Credential).where(Credential.person_id == person_id, Credential.server == server))
-    if secret:
-        db.add(Credential(person_id=person_id, server=server, secret=secret))
+    if encrypted:
+        db.add(Credential(person_id=person_id, server=server, encrypted=encrypted))

@@ -2,6 +2,7 @@
 
 import json
 import re
+import time
 from collections.abc import AsyncIterator, Callable, Iterator
 from contextlib import asynccontextmanager, contextmanager
 from typing import Any
@@ -13,21 +14,27 @@ from sqlalchemy import Connection, Engine, ExceptionContext, create_engine, even
 from sqlalchemy.exc import ArgumentError, OperationalError
 from sqlalchemy.orm import Session
 
-from storage.store import LOCK_PATIENCE, WITHIN, Seat, Unusable
+from storage.store import FORMAT, LOCK_PATIENCE, STOP_PATIENCE, WITHIN, InUse, Seat, Unusable
 
 OLDEST_VERSION = 14
 LONGEST_SILENCE = 4
 """Seconds after which a leader or a worker that has said nothing counts as gone."""
 
-_WRITE_LOCK, _LEADER_LOCK = (f"{int.from_bytes(b'duly')}, {number}" for number in (1, 2))
+_WRITE_LOCK, _LEADER_LOCK, _MIGRATION_LOCK = (f"{int.from_bytes(b'duly')}, {number}" for number in (1, 2, 3))
 _TURN_ALONE = f"SELECT pg_advisory_xact_lock({_WRITE_LOCK})"
 _TURN_WITHIN = f"SELECT pg_advisory_xact_lock_shared({_WRITE_LOCK}), pg_advisory_xact_lock(hashtextextended(%s, 0))"
 _CHANNEL = "duly_leader"
-_WORKER = "duly worker"
+# A connection's name holds the format, so that an upgrade can tell whether an older release is connected.
+_NAME = f"duly format {FORMAT}"
+_WORKER = f"{_NAME} worker"
+_OLDER_PROCESSES = text(
+    "SELECT count(*) FROM pg_stat_activity WHERE datname = current_database() "
+    "AND application_name ~ '^duly( format [0-9]+)?( worker)?$' AND application_name NOT IN (:name, :worker)"
+).bindparams(name=_NAME, worker=_WORKER)
 
 # A machine that vanishes closes no connection. Each end gives the other up after a few seconds of silence.
 _CLIENT = {
-    "application_name": "duly",
+    "application_name": _NAME,
     "connect_timeout": 5,
     "keepalives_idle": 5,
     "keepalives_interval": 1,
@@ -74,16 +81,30 @@ class PostgresqlDatabase:
         return 0.1
 
     @contextmanager
-    def migrating(self) -> Iterator[None]:
-        engine = self.engine(writing=False)
-        with engine.connect() as link:
-            encoding = link.exec_driver_sql("SHOW server_encoding").scalar()
-        engine.dispose()
-        if (engine.dialect.server_version_info or ()) < (OLDEST_VERSION,):
-            raise Unusable(f"duly needs PostgreSQL {OLDEST_VERSION} or later")
-        if encoding != "UTF8":
-            raise Unusable(f"its encoding is {encoding}. Create it with ENCODING 'UTF8'")
-        yield
+    def migration_lock(self) -> Iterator[None]:
+        with self._own_connection() as link:
+            if (link.dialect.server_version_info or ()) < (OLDEST_VERSION,):
+                raise Unusable(f"duly needs PostgreSQL {OLDEST_VERSION} or later")
+            if (encoding := link.exec_driver_sql("SHOW server_encoding").scalar()) != "UTF8":
+                raise Unusable(f"its encoding is {encoding}. Create it with ENCODING 'UTF8'")
+            link.exec_driver_sql(f"SELECT pg_advisory_lock({_MIGRATION_LOCK})")
+            yield
+
+    @contextmanager
+    def upgrading(self, old_format: int) -> Iterator[None]:
+        give_up_at = time.monotonic() + STOP_PATIENCE
+        with self._own_connection() as link:
+            # The lock finds a leader whose address gives its connections another name.
+            while link.scalar(_OLDER_PROCESSES) or not link.scalar(
+                text(f"SELECT pg_try_advisory_lock({_LEADER_LOCK})")
+            ):
+                if time.monotonic() > give_up_at:
+                    raise InUse
+                time.sleep(0.1)
+            yield
+
+    def scrub(self) -> None:
+        """The server's own vacuuming does this."""
 
     def seat(self) -> Seat:
         return _AdvisoryLock(self.parameters)
@@ -102,6 +123,16 @@ class PostgresqlDatabase:
     def count_ids_from(self, db: Session, table: str, last: int) -> None:
         restart = text("SELECT setval(pg_get_serial_sequence(:table, 'id'), :next, false)")
         db.execute(restart, {"table": table, "next": last + 1})
+
+    @contextmanager
+    def _own_connection(self) -> Iterator[Connection]:
+        """The locks that it takes last until the block ends."""
+        engine = self.engine(writing=False)
+        try:
+            with engine.connect() as link:
+                yield link.execution_options(isolation_level="AUTOCOMMIT")
+        finally:
+            engine.dispose()
 
 
 def call_leader(db: Session) -> None:

@@ -1,36 +1,71 @@
-"""Bring a database up to this release."""
+"""Bring a database to the format of this release. Each migration makes one format from the one before it."""
+
+from collections.abc import Callable
+from pathlib import Path
+from typing import NamedTuple
 
 from sqlalchemy import inspect, text
+from sqlalchemy.orm import Session
 
 from storage.database import Database
-
-REVISION = "0001"
-
-
-class UnknownRevision(Exception):
-    """A later release wrote this database."""
+from storage.store import FORMAT, Unusable
+from storage.tables import Table
 
 
-def upgrade(database: Database) -> None:
-    if stored_revision(database) != REVISION:
-        _migrate(database)
+class Upgrade(NamedTuple):
+    old_format: int
+    backup: Path | None
 
 
-def stored_revision(database: Database) -> str | None:
+def upgrade(database: Database, encrypt: Callable[[str], str]) -> Upgrade | None:
+    """Make the tables, or migrate them in one transaction. Raises `Unusable`, and has then changed nothing."""
+    if _usable_format(database) == FORMAT:
+        return None
+    # A process that only waits for its turn to migrate must not be taken for an older server.
+    database.disconnect()
+    with database.store.migration_lock():
+        if (old := _usable_format(database)) is None:
+            _migrate(database, encrypt)
+        elif old < FORMAT:
+            database.disconnect()
+            with database.store.upgrading(old) as backup:
+                _migrate(database, encrypt)
+            return Upgrade(old, backup)
+    return None
+
+
+def stored_format(db: Session) -> int | None:
+    """None if the database has no tables of duly's."""
+    if not inspect(db.connection()).has_table("alembic_version"):
+        return None
+    return int(db.scalar(text("SELECT max(version_num) FROM alembic_version")) or 0) or None
+
+
+def missing_columns(db: Session) -> list[str]:
+    """The columns that the code uses and the database lacks, each as `table.column`."""
+    stored = inspect(db.connection()).get_multi_columns()
+    found = {f"{table}.{column['name']}" for (_, table), columns in stored.items() for column in columns}
+    return sorted({str(column) for table in Table.metadata.tables.values() for column in table.columns} - found)
+
+
+def _usable_format(database: Database) -> int | None:
     with database.reading() as db:
-        if not inspect(db.connection()).has_table("alembic_version"):
-            return None
-        return str(db.scalar(text("SELECT max(version_num) FROM alembic_version")))
+        stored = stored_format(db)
+    if stored and stored > FORMAT:
+        raise Unusable(f"a later release wrote it, in format {stored}, and this one reads up to {FORMAT}. Upgrade duly")
+    return stored
 
 
-def _migrate(database: Database) -> None:
-    # Loaded here, since most starts have no use for it.
-    from alembic import command, config, util
+def _migrate(database: Database, encrypt: Callable[[str], str]) -> None:
+    # Alembic is imported here because most starts have no use for it.
+    from alembic import command, config
 
-    with database.store.migrating(), database.writing() as db:
-        settings = config.Config(attributes={"connection": db.connection()})
+    with database.writing() as db:
+        settings = config.Config(attributes={"connection": db.connection(), "encrypt": encrypt})
         settings.set_main_option("script_location", "storage:migrations")
-        try:
-            command.upgrade(settings, "head")
-        except util.CommandError as error:
-            raise UnknownRevision from error
+        command.upgrade(settings, "head")
+        if missing := missing_columns(db):
+            raise Unusable(
+                f"no release of duly made it: it lacks {missing[0]}. "
+                "Run `duly export` with the version that made it, and `duly import` into a new database"
+            )

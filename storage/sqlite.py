@@ -3,14 +3,15 @@
 import asyncio
 import sqlite3
 from collections.abc import Callable, Iterator
-from contextlib import closing, contextmanager
+from contextlib import closing, contextmanager, suppress
+from datetime import UTC, datetime
 from pathlib import Path
 
 from sqlalchemy import Engine, create_engine, event, text
 from sqlalchemy.orm import Session
 from sqlalchemy.pool import QueuePool
 
-from storage.store import LOCK_PATIENCE, Seat
+from storage.store import LOCK_PATIENCE, STOP_PATIENCE, InUse, Seat
 
 
 class SqliteFile:
@@ -29,13 +30,34 @@ class SqliteFile:
         return 0.001 if "locked" in str(error) else None
 
     @contextmanager
-    def migrating(self) -> Iterator[None]:
+    def migration_lock(self) -> Iterator[None]:
         from filelock import FileLock
 
         with FileLock(f"{self.path}.migration"):
-            with closing(sqlite3.connect(self.path, timeout=LOCK_PATIENCE)) as link:
+            with closing(self._connect(writing=False)) as link:
                 link.execute("PRAGMA journal_mode = WAL")
             yield
+
+    @contextmanager
+    def upgrading(self, old_format: int) -> Iterator[Path]:
+        backup = self.path.with_name(f"{self.path.name}.format-{old_format}.{datetime.now(UTC):%Y%m%dT%H%M%S}.backup")
+        backup.touch(mode=0o600, exist_ok=False)
+        try:
+            self._copy_while_alone(backup)
+            yield backup
+        except BaseException:
+            # The database is unchanged, and a service that keeps restarting must not fill the disk with copies.
+            backup.unlink()
+            raise
+        # The older format may have left secrets in pages that are no longer used.
+        with closing(self._connect(writing=False)) as link, suppress(sqlite3.OperationalError):
+            link.execute("VACUUM")
+        self.scrub()
+
+    def scrub(self) -> None:
+        """Deleted rows are overwritten in the file itself, but the log keeps their earlier pages."""
+        with closing(self._connect(writing=False)) as link:
+            link.execute("PRAGMA wal_checkpoint(TRUNCATE)")
 
     def seat(self) -> Seat:
         return _LockFile(self)
@@ -50,6 +72,17 @@ class SqliteFile:
         db.execute(text("DELETE FROM sqlite_sequence WHERE name = :table"), {"table": table})
         db.execute(text("INSERT INTO sqlite_sequence VALUES (:table, :last)"), {"table": table, "last": last})
 
+    def _copy_while_alone(self, backup: Path) -> None:
+        """In WAL mode, the exclusive lock can be had only while no other connection is open, even an idle one."""
+        with closing(sqlite3.connect(self.path, timeout=STOP_PATIENCE, isolation_level=None)) as link:
+            link.execute("PRAGMA locking_mode = EXCLUSIVE")
+            try:
+                link.executescript("BEGIN EXCLUSIVE; COMMIT")
+            except sqlite3.OperationalError as error:
+                raise InUse if error.sqlite_errorcode == sqlite3.SQLITE_BUSY else error from None
+            with closing(sqlite3.connect(backup)) as copy:
+                link.backup(copy)
+
     def _connect(self, writing: bool) -> sqlite3.Connection:
         # Briefs and results are nobody else's business.
         if not self.path.exists():
@@ -60,6 +93,7 @@ class SqliteFile:
         link.execute("PRAGMA synchronous = FULL")
         if writing:
             link.execute("PRAGMA busy_timeout = 0")
+            link.execute("PRAGMA secure_delete = ON")
             # A batch of claims outgrows the defaults, and would write each page to disk several times over.
             link.execute("PRAGMA cache_size = -16000")
             link.execute("PRAGMA temp_store = MEMORY")

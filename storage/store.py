@@ -2,19 +2,33 @@
 
 from collections.abc import Callable
 from contextlib import AbstractContextManager
+from pathlib import Path
 from typing import Protocol
 
 from sqlalchemy import Engine
 from sqlalchemy.orm import Session
 
+FORMAT = 2
+"""The number of the latest migration, which is the only format that this release works on."""
+
 LOCK_PATIENCE = 30.0
 """Seconds that a write waits for its turn."""
 WITHIN = "duly_within"
 """The execution option that names the one subject of a write."""
+STOP_PATIENCE = 3.0
+"""Seconds that an upgrade waits for the processes of an older release to end."""
 
 
 class Unusable(Exception):
-    """The message says why this database can't hold duly's tables."""
+    """The message says why duly can't work on this database, and what to do about it."""
+
+
+class InUse(Unusable):
+    def __init__(self) -> None:
+        super().__init__(
+            "it needs an upgrade, and an older duly or another program is still using it. "
+            "Stop every server, standby and worker, then start this one"
+        )
 
 
 class Seat(Protocol):
@@ -45,8 +59,14 @@ class Store(Protocol):
     def wait_before_retry(self, error: BaseException) -> float | None:
         """Seconds after which a write that could not begin should try again. None if that is of no use."""
 
-    def migrating(self) -> AbstractContextManager[object]:
-        """Make it ready for tables. Raises `Unusable`."""
+    def migration_lock(self) -> AbstractContextManager[object]:
+        """Make it ready for tables, and keep other processes from migrating it meanwhile. Raises `Unusable`."""
+
+    def upgrading(self, old_format: int) -> AbstractContextManager[Path | None]:
+        """Surround a migration of stored data, and give its backup if one is made. Raises `InUse`."""
+
+    def scrub(self) -> None:
+        """Remove the traces of deleted rows from the disk, as far as this kind of database allows."""
 
     def seat(self) -> Seat: ...
 

@@ -21,8 +21,9 @@ from scheduler.runs import claim, recover, start
 from scheduler.runs.outcome import Outcome
 from scheduler.runs.settle import settle_attempt
 from scheduler.settings import load_settings
-from storage import claims, leadership, schema, spending
+from storage import claims, leadership, spending
 from storage.database import Deposed
+from storage.store import FORMAT
 from storage.tables import Person, Schedule, Spending, Table
 
 
@@ -30,7 +31,7 @@ async def test_the_migration_makes_exactly_the_tables_of_the_models(duly):
     with (await duly.operator()).duly.db.reading() as db:
         context = MigrationContext.configure(db.connection(), opts={"compare_type": _differ})
         assert compare_metadata(context, Table.metadata) == []
-        assert context.get_current_revision() == schema.REVISION
+        assert context.get_current_revision() == f"{FORMAT:04}"
 
 
 def _differ(context, stored_column, column, stored, wanted):

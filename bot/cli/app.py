@@ -15,7 +15,8 @@ SUBCOMMANDS = {
         ("worker", "worker"),
         ("copying", "backup move"),
         ("schedules", "when add list show history health edit export import"),
-        ("deciding", "approvals approve deny answer revoke trace audit credential"),
+        ("deciding", "approvals approve deny answer revoke trace audit"),
+        ("credentials", "credential"),
         ("knowing", "findings acknowledge snooze usage memory remember forget"),
     )
     for name in names.split()
@@ -42,7 +43,9 @@ def _duly(context: typer.Context, version: Annotated[bool, typer.Option("--versi
     if version:
         from importlib.metadata import version as version_of
 
-        print(f"duly {version_of('duly')}")
+        from storage.store import FORMAT
+
+        print(f"duly {version_of('duly')} (database format {FORMAT})")
     elif context.invoked_subcommand is None:
         from bot.cli.serving import chat
 

@@ -65,7 +65,8 @@ def _of_duly(path: Path) -> Database:
     """Opening it as usual would add duly's tables to somebody else's file."""
     with closing(Database(SqliteFile(path))) as unknown:
         try:
-            revision = schema.stored_revision(unknown)
+            with unknown.reading() as db:
+                revision = schema.stored_format(db)
         except DBAPIError as error:
             need = "A move needs a SQLite file, such as `duly backup` makes, in a folder that duly can write to."
             raise Refusal(f"I can't open {path}: {cause_of(error)}. {need}") from None

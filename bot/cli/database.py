@@ -1,17 +1,20 @@
 """Open the database that the settings name."""
 
 import sqlite3
+import sys
+from contextlib import ExitStack, closing
 from pathlib import Path
 from typing import TYPE_CHECKING
 
 from sqlalchemy.exc import DBAPIError
 
+from scheduler import credentials
 from scheduler.errors import Refusal
 from scheduler.settings import Settings
 from storage import schema
 from storage.database import Database, cause_of
 from storage.sqlite import SqliteFile
-from storage.store import Store, Unusable
+from storage.store import FORMAT, Store, Unusable
 
 if TYPE_CHECKING:
     from storage.postgresql import PostgresqlDatabase
@@ -41,19 +44,19 @@ def check_not_moved(path: Path) -> None:
 
 
 def opened(store: Store) -> Database:
-    """With the tables of this release."""
-    database = Database(store)
-    try:
-        schema.upgrade(database)
-    except schema.UnknownRevision:
-        reason = f"{store.name} was written by a later release of duly. Upgrade duly; the database is unchanged."
-    except (OSError, sqlite3.Error, DBAPIError, Unusable) as error:
-        reason = f"I can't open the database {store.name}: {cause_of(error)}."
-        reason += "" if isinstance(store, SqliteFile) else f" {_NEEDED}"
-    else:
-        return database
-    database.close()
-    raise Refusal(reason)
+    """Open it with the tables of this release, which are made or migrated if need be."""
+    with ExitStack() as on_failure:
+        database = on_failure.enter_context(closing(Database(store)))
+        try:
+            upgrade = schema.upgrade(database, credentials.encrypt)
+        except (OSError, sqlite3.Error, DBAPIError, Unusable) as error:
+            advice = "" if isinstance(store, SqliteFile) or isinstance(error, Unusable) else f" {_NEEDED}"
+            raise Refusal(f"I can't open the database {store.name}: {cause_of(error)}.{advice}") from None
+        on_failure.pop_all()
+    if upgrade:
+        kept = f" A copy in format {upgrade.old_format} is in {upgrade.backup}." if upgrade.backup else ""
+        print(f"Upgraded the database to format {FORMAT}.{kept}", file=sys.stderr)
+    return database
 
 
 def store_of(settings: Settings) -> Store:

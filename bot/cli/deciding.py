@@ -1,6 +1,5 @@
-"""The subcommands for approvals, traces and credentials."""
+"""The subcommands for approvals and traces."""
 
-import sys
 from collections.abc import Awaitable, Callable, Sequence
 from typing import Annotated
 
@@ -12,12 +11,9 @@ from bot.commands import act, decide, records, requests, views
 from bot.commands import trace as tracing
 from bot.commands.asker import Asker
 from bot.markup import Block, paragraph
-from scheduler import access
 from scheduler.approvals import cards
-from scheduler.errors import Refusal
-from scheduler.platform import TERMINAL
 from storage import approvals as stored
-from storage import people, runs
+from storage import runs
 from storage.tables import Approval
 
 Number = Annotated[str, typer.Argument(metavar="NUMBER", help="As `duly approvals` lists it.")]
@@ -100,28 +96,6 @@ async def audit(
     async with operator() as (asker, _):
         entries = await tracing.audit_records(asker, id_or_name, limit)
     put(as_json, lambda: entries, lambda: tracing.audit_card(entries))
-
-
-@command
-async def credential(
-    server: str, account: Annotated[str, typer.Argument(help="Whose it is: slack:U123 or telegram:42.")] = TERMINAL
-) -> None:
-    """Store one person's secret for a tool server, from a hidden prompt or standard input. An empty one removes it."""
-    async with operator() as (asker, _):
-        duly = asker.duly
-        if not duly.config.rules(server).credential:
-            raise Refusal(
-                f'{server} takes no credentials. Set credential = "NAME" under [tools.{server}] in config.toml.'
-            )
-        person = asker.actor if account == TERMINAL else await access.admit_named(duly, account)
-        secret = _secret(f"The secret of {person.name} for {server}")
-        await duly.db.write(people.set_credential, person.id, server, secret)
-    print(f"{'Saved' if secret else 'Removed'} the credential of {person.name} for {server}.")
-
-
-def _secret(question: str) -> str:
-    typed = typer.prompt(question, "", hide_input=True, show_default=False) if sys.stdin.isatty() else sys.stdin.read()
-    return str(typed).strip()
 
 
 async def _decide(

@@ -77,7 +77,7 @@ class Credential(Table):
 
     person_id: Mapped[int] = mapped_column(ForeignKey("people.id"), primary_key=True)
     server: Mapped[str] = mapped_column(primary_key=True)
-    secret: Mapped[str]
+    encrypted: Mapped[str]
 
 
 class NamedChat(Table):

@@ -3,6 +3,7 @@
 import pytest
 
 from bot.commands import trace
+from scheduler import credentials
 from scheduler.errors import Refusal
 from storage import people
 from tests.harness import card_for, closed_port, schedule
@@ -159,7 +160,7 @@ async def test_each_person_has_their_own_credential_for_a_server(slack, model, t
         await duly.add("daily at 9 read my inbox", name=person, owner=slack.account(person), tools="tickets")
         if person != ADA:
             known = await duly.installation.db.read(people.with_account, slack.account(person))
-            await duly.installation.db.write(people.set_credential, known.id, "tickets", person)
+            await duly.installation.db.write(credentials.put, known.id, "tickets", person)
         texts[person] = (await duly.run(person))["text"]
 
     assert (texts[ALICE], texts[BOB]) == (ALICE, BOB)
