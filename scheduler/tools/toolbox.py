@@ -5,7 +5,7 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field, replace
 from fnmatch import fnmatchcase
 
-from scheduler import access
+from scheduler import access, credentials
 from scheduler.config import Agent, ApprovalSetting
 from scheduler.errors import Refusal
 from scheduler.runs.attempt import Attempt
@@ -13,7 +13,6 @@ from scheduler.tools import policy
 from scheduler.tools.builtin import ALWAYS, BUILT_IN, Setting
 from scheduler.tools.sources import could_give
 from scheduler.tools.tool import Tool
-from storage import people
 
 
 class _NoCredential(Refusal):
@@ -90,7 +89,7 @@ async def _server_tools(setting: Setting, name: str) -> Sequence[Tool]:
     duly, owner = setting.attempt.duly, setting.owner
     if not (variable := duly.config.rules(name).credential):
         return await duly.servers.tools(name)
-    if not (secret := await duly.db.read(people.credential, owner.id, name)):
+    if not (secret := await duly.db.read(credentials.get, owner.id, name)):
         how = f"duly credential {name} {owner.platform_account or ''}".rstrip()
         raise _NoCredential(
             f"The tool server {name} has no credential for {owner.name}. The operator can add it: {how}"
