@@ -52,7 +52,7 @@ def links_in(text: str) -> list[str]:
 
 
 def public_links_in(page: str) -> set[str]:
-    return {link for link in links_in(page) if _looks_public(_host_of(link))}
+    return {link for link in links_in(page) if looks_public(_host_of(link))}
 
 
 def unnamed(addresses: Iterable[str], named: set[str], network: Network) -> list[str]:
@@ -104,7 +104,7 @@ def _host_of(address: str) -> str:
     return "" if "@" in parts.netloc or "%" in parts.netloc else parts.hostname or ""
 
 
-def _looks_public(host: str) -> bool:
+def looks_public(host: str) -> bool:
     try:
         return is_public(host)
     except ValueError:
