@@ -20,9 +20,9 @@ async def network_for(duly: Installation, url: str) -> Network:
     return network if network.lists(_host(url)) and await is_private(url) else PUBLIC_ONLY
 
 
-async def is_on_private_host(duly: Installation, url: str) -> bool:
-    """Whether what duly fetches from this address comes from the operator's own network."""
-    return await network_for(duly, url) != PUBLIC_ONLY
+async def is_private_source(duly: Installation, url: str) -> bool:
+    """Whether what duly fetches there is not the open web: it takes a secret, or is on a private host."""
+    return duly.mask(url) != url or await network_for(duly, url) != PUBLIC_ONLY
 
 
 async def is_private(url: str) -> bool:
