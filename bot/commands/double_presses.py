@@ -1,0 +1,52 @@
+"""Make a double press of a button in chat count once."""
+
+import asyncio
+from collections.abc import Awaitable, Callable
+from datetime import datetime
+from typing import NamedTuple
+from weakref import WeakValueDictionary
+
+from bot.chat import Answer, Reply
+from scheduler import access
+from scheduler.errors import Conflict
+from scheduler.moments import now
+
+REPEAT_SECONDS = 10
+"""For this long, another press of the same button is taken as a repeat of the first."""
+READING_SECONDS = 1
+"""For this long, the buttons of a card that a press has just brought up do nothing."""
+
+
+class _Answered(NamedTuple):
+    press: tuple[str, str | None]
+    new_actions: frozenset[str]
+    at: datetime
+
+
+class DoublePresses:
+    """The second press hits either the same button, or one that the first has put under the pointer."""
+
+    def __init__(self) -> None:
+        self._last: dict[str, _Answered] = {}
+        self._turns: WeakValueDictionary[tuple[str, str], asyncio.Lock] = WeakValueDictionary()
+
+    async def once(self, account: str, action: str, text: str | None, act: Callable[[], Awaitable[Answer]]) -> Answer:
+        if account == access.OPERATOR.account:
+            # In the terminal a button is chosen by typing, which may come from a pipe.
+            return await act()
+        async with self._turns.setdefault((account, action), asyncio.Lock()):
+            if last := self._last.get(account):
+                age = abs((now() - last.at).total_seconds())
+                if last.press == (action, text) and age < REPEAT_SECONDS:
+                    raise Conflict("You pressed that twice. It counted once.")
+                if action in last.new_actions and age < READING_SECONDS:
+                    raise Conflict(
+                        "That looked like a double press, so only the first counted. "
+                        "If you meant the second too, press it again."
+                    )
+            answer = await act()
+            # A prompt or a form has done nothing yet, and may be dismissed and opened again.
+            if isinstance(answer, Reply):
+                new_actions = frozenset(button.action for button in answer.card.buttons)
+                self._last[account] = _Answered((action, text), new_actions, now())
+            return answer
