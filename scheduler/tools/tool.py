@@ -8,7 +8,9 @@ Arguments = dict[str, Any]
 Effect = Literal["read", "write", "destructive"]
 
 RESULT_LIMIT = 40_000
-"""The most characters of one result that reach a model. A tool with more to say should page."""
+"""The most characters of one result that reach a model at once. It gets the rest with `read_more`."""
+LONGEST_RESULT = 5_000_000
+"""The most characters of one result that are kept."""
 UNKNOWN = "Outcome unknown: it was cut off, and may or may not have taken effect. Do not repeat it."
 
 
@@ -48,7 +50,11 @@ def object_schema(optional: Collection[str] = (), **properties: str | Arguments)
 
 
 def bounded(result: str, *, share_of: int = 1) -> str:
-    limit = max(1000, RESULT_LIMIT // share_of)
+    """For a record of something that the agent has already seen."""
+    return shortened(result, max(1000, RESULT_LIMIT // share_of))
+
+
+def shortened(result: str, limit: int = LONGEST_RESULT) -> str:
     if len(result) <= limit:
         return result
-    return f"{result[:limit]}\n[{len(result) - limit:,} more characters were left out. Ask for less.]"
+    return f"{result[:limit]}\n[{len(result) - limit:,} more characters were left out.]"
