@@ -4,7 +4,11 @@ import glob
 from collections.abc import Iterator, Sequence
 from pathlib import Path
 
+from w3lib.encoding import html_to_unicode
+
 from scheduler.errors import Refusal
+
+LARGEST_FILE = 20_000_000
 
 
 def matching(home: Path, patterns: Sequence[str], what: str) -> Iterator[Path]:
@@ -15,3 +19,13 @@ def matching(home: Path, patterns: Sequence[str], what: str) -> Iterator[Path]:
         if not (files := [path for path in found if path.is_file()]):
             raise Refusal(f"{what} is missing: no file matches {pattern}.")
         yield from files
+
+
+def text_of(path: Path) -> str:
+    """In whichever encoding it was saved. Raises a `Refusal` if it is too large or holds no text."""
+    if path.stat().st_size > LARGEST_FILE:
+        raise Refusal(f"{path.name} is larger than {LARGEST_FILE // 10**6} MB.")
+    _, text = html_to_unicode(None, path.read_bytes())
+    if "\0" in text:
+        raise Refusal(f"{path.name} is not a text file.")
+    return text.replace("\r\n", "\n").replace("\r", "\n")
