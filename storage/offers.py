@@ -5,31 +5,54 @@ An offer that is lost costs a few seconds: the run's own row says whether anyone
 
 import logging
 from collections.abc import Awaitable, Callable, Sequence
+from pathlib import Path
 from typing import Any
 
 from procrastinate import App, PsycopgConnector, SyncPsycopgConnector
 from procrastinate.exceptions import ConnectorException
 from procrastinate.schema import SchemaManager
-from sqlalchemy import inspect, text
+from sqlalchemy import text
 from sqlalchemy.exc import OperationalError
 from sqlalchemy.orm import Session
 
 from storage.runs import Key
+from storage.store import Unusable
 
 _TASK = "duly.execute"
 # It is never opened: each offer goes through a connection of duly's own.
 _sender = App(connector=SyncPsycopgConnector())
+_DROP_ALL = text("""
+    SELECT format('DROP %s IF EXISTS %s CASCADE', kind, name) FROM (
+        SELECT 'FUNCTION', CAST(oid AS regprocedure)::text, pronamespace FROM pg_proc
+        UNION ALL SELECT 'TABLE', relname, relnamespace FROM pg_class WHERE relkind = 'r'
+        UNION ALL SELECT 'TYPE', typname, typnamespace FROM pg_type
+    ) AS object (kind, name, namespace)
+    WHERE starts_with(name, 'procrastinate_') AND namespace = CAST(current_schema() AS regnamespace)
+    ORDER BY kind
+""")
 
 # Procrastinate never collects a task that lost its connection while deleting a job, and asyncio would log a traceback.
 logging.getLogger("asyncio").addFilter(lambda line: not (line.exc_info and line.exc_info[0] is ConnectorException))
 
 
 def prepare(db: Session) -> None:
-    """The first worker makes Procrastinate's tables. Later ones clear what dead workers left in them."""
-    if inspect(db.connection()).has_table("procrastinate_jobs"):
-        db.execute(text("DELETE FROM procrastinate_jobs WHERE status = 'doing' AND worker_id IS NULL"))
-    else:
-        db.connection().exec_driver_sql(SchemaManager.get_schema().replace("%", "%%"))
+    """Have the tables that the installed Procrastinate needs, and clear what dead workers left in them.
+
+    They hold nothing that must last, so those of an older version are made anew. Raises `Unusable` for a newer one.
+    """
+    wanted = max(path.stem for path in Path(SchemaManager.get_migrations_path()).glob("*.sql"))
+    stored = db.scalar(text("SELECT obj_description(to_regclass('procrastinate_jobs'), 'pg_class')")) or ""
+    if stored > wanted:
+        raise Unusable("another worker has a newer Procrastinate. Upgrade it on this machine too")
+    if stored < wanted:
+        link = db.connection()
+        for statement in (
+            *db.scalars(_DROP_ALL),
+            SchemaManager.get_schema(),
+            f"COMMENT ON TABLE procrastinate_jobs IS '{wanted}'",
+        ):
+            link.exec_driver_sql(statement.replace("%", "%%"))
+    db.execute(text("DELETE FROM procrastinate_jobs WHERE status = 'doing' AND worker_id IS NULL"))
 
 
 def send(db: Session, keys: Sequence[Key]) -> None:

@@ -23,6 +23,7 @@ LONGEST_SILENCE = 4
 _WRITE_LOCK, _LEADER_LOCK, _MIGRATION_LOCK = (f"{int.from_bytes(b'duly')}, {number}" for number in (1, 2, 3))
 _TURN_ALONE = f"SELECT pg_advisory_xact_lock({_WRITE_LOCK})"
 _TURN_WITHIN = f"SELECT pg_advisory_xact_lock_shared({_WRITE_LOCK}), pg_advisory_xact_lock(hashtextextended(%s, 0))"
+_TRY_TO_LEAD = f"SELECT pg_try_advisory_lock({_LEADER_LOCK})"
 _CHANNEL = "duly_leader"
 # A connection's name holds the format, so that an upgrade can tell whether an older release is connected.
 _NAME = f"duly format {FORMAT}"
@@ -95,9 +96,7 @@ class PostgresqlDatabase:
         give_up_at = time.monotonic() + STOP_PATIENCE
         with self._own_connection() as link:
             # The lock finds a leader whose address gives its connections another name.
-            while link.scalar(_OLDER_PROCESSES) or not link.scalar(
-                text(f"SELECT pg_try_advisory_lock({_LEADER_LOCK})")
-            ):
+            while link.scalar(_OLDER_PROCESSES) or not link.scalar(text(_TRY_TO_LEAD)):
                 if time.monotonic() > give_up_at:
                     raise InUse
                 time.sleep(0.1)
@@ -174,7 +173,7 @@ class _AdvisoryLock(Presence):
     _listening_on: object = None
 
     async def hold(self) -> bool:
-        return bool(await self.ask(f"SELECT pg_try_advisory_lock({_LEADER_LOCK})"))
+        return bool(await self.ask(_TRY_TO_LEAD))
 
     async def version(self) -> object:
         return await self.ask("SELECT pg_current_snapshot()::text")

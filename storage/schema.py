@@ -17,10 +17,12 @@ class Upgrade(NamedTuple):
     backup: Path | None
 
 
-def upgrade(database: Database, encrypt: Callable[[str], str]) -> Upgrade | None:
+def upgrade(database: Database, encrypt: Callable[[str], str], if_empty: str | None) -> Upgrade | None:
     """Make the tables, or migrate them in one transaction. Raises `Unusable`, and has then changed nothing."""
-    if _usable_format(database) == FORMAT:
+    if (old := _usable_format(database)) == FORMAT:
         return None
+    if old is None and if_empty:
+        raise Unusable(if_empty)
     # A process that only waits for its turn to migrate must not be taken for an older server.
     database.disconnect()
     with database.store.migration_lock():

@@ -11,17 +11,20 @@ from sqlalchemy import Engine, create_engine, event, text
 from sqlalchemy.orm import Session
 from sqlalchemy.pool import QueuePool
 
+from storage.file_identity import FileIdentity
 from storage.store import LOCK_PATIENCE, STOP_PATIENCE, InUse, Seat
 
 
 class SqliteFile:
     def __init__(self, path: Path) -> None:
         self.path, self.name = path, str(path)
+        self._identity = FileIdentity(path)
 
     def engine(self, *, writing: bool) -> Engine:
         engine = create_engine(
             "sqlite://", creator=lambda: self._connect(writing), poolclass=QueuePool, hide_parameters=True
         )
+        event.listen(engine, "begin", lambda _: self._identity.check())
         event.listen(engine, "begin", lambda link: link.exec_driver_sql("BEGIN IMMEDIATE" if writing else "BEGIN"))
         return engine
 
@@ -35,6 +38,8 @@ class SqliteFile:
 
         with FileLock(f"{self.path}.migration"):
             with closing(self._connect(writing=False)) as link:
+                if not self.path.stat().st_size:
+                    self._identity.assign(link)
                 link.execute("PRAGMA journal_mode = WAL")
             yield
 
@@ -43,14 +48,14 @@ class SqliteFile:
         backup = self.path.with_name(f"{self.path.name}.format-{old_format}.{datetime.now(UTC):%Y%m%dT%H%M%S}.backup")
         backup.touch(mode=0o600, exist_ok=False)
         try:
-            self._copy_while_alone(backup)
-            yield backup
+            yield self.copy_to(backup)
         except BaseException:
             # The database is unchanged, and a service that keeps restarting must not fill the disk with copies.
             backup.unlink()
             raise
-        # The older format may have left secrets in pages that are no longer used.
         with closing(self._connect(writing=False)) as link, suppress(sqlite3.OperationalError):
+            self._identity.assign(link)
+            # The older format may have left secrets in pages that are no longer used.
             link.execute("VACUUM")
         self.scrub()
 
@@ -72,9 +77,10 @@ class SqliteFile:
         db.execute(text("DELETE FROM sqlite_sequence WHERE name = :table"), {"table": table})
         db.execute(text("INSERT INTO sqlite_sequence VALUES (:table, :last)"), {"table": table, "last": last})
 
-    def _copy_while_alone(self, backup: Path) -> None:
-        """In WAL mode, the exclusive lock can be had only while no other connection is open, even an idle one."""
+    def copy_to(self, backup: Path) -> Path:
+        """Copy the file as it is, in any format. Raises `InUse` unless every other connection to it is closed."""
         with closing(sqlite3.connect(self.path, timeout=STOP_PATIENCE, isolation_level=None)) as link:
+            # In WAL mode, even an idle connection stands in the way of this lock.
             link.execute("PRAGMA locking_mode = EXCLUSIVE")
             try:
                 link.executescript("BEGIN EXCLUSIVE; COMMIT")
@@ -82,8 +88,10 @@ class SqliteFile:
                 raise InUse if error.sqlite_errorcode == sqlite3.SQLITE_BUSY else error from None
             with closing(sqlite3.connect(backup)) as copy:
                 link.backup(copy)
+        return backup
 
     def _connect(self, writing: bool) -> sqlite3.Connection:
+        self._identity.check()
         # Briefs and results are nobody else's business.
         if not self.path.exists():
             self.path.touch(mode=0o600)
@@ -105,9 +113,7 @@ class _LockFile:
         from filelock import FileLock
 
         self._lock = FileLock(f"{file.path}.leader", blocking=False)
-        self._engine = create_engine(
-            "sqlite://", creator=lambda: file._connect(writing=False), poolclass=QueuePool, pool_size=1
-        )
+        self._engine = file.engine(writing=False)
 
     async def hold(self) -> bool:
         try:

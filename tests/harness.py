@@ -84,6 +84,11 @@ class Duly:
         await self._closing.aclose()
         self.installation = self._serving = None
 
+    async def ended(self):
+        """Wait for the server to end by itself, and raise what ended it."""
+        serving, self._serving = self._serving, None
+        await asyncio.wait_for(serving, 30)
+
     async def restart(self, *chats):
         await self.stop()
         await self.start(*chats)

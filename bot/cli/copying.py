@@ -2,7 +2,8 @@
 
 import asyncio
 import tempfile
-from contextlib import AsyncExitStack, aclosing, closing
+from collections.abc import Iterator
+from contextlib import AsyncExitStack, aclosing, closing, contextmanager
 from pathlib import Path
 from typing import Annotated
 
@@ -17,6 +18,7 @@ from scheduler.settings import load_settings
 from storage import copying, schema
 from storage.database import Database, cause_of
 from storage.sqlite import SqliteFile
+from storage.store import FORMAT
 
 
 @command
@@ -45,7 +47,8 @@ async def move(
     path = file or settings.home / DEFAULT_FILE
     _must_exist(path)
     async with AsyncExitStack() as held:
-        source, target = held.enter_context(closing(_of_duly(path))), held.enter_context(closing(opened(store)))
+        source = held.enter_context(_of_duly(path, keep=file is not None))
+        target = held.enter_context(closing(opened(store)))
         for each in (source.store, target.store):
             if not await (await held.enter_async_context(aclosing(each.seat()))).hold():
                 raise Refusal(f"duly is running on {each.name}. Stop it, then repeat this.")
@@ -61,8 +64,9 @@ def _must_exist(path: Path) -> None:
         raise Refusal(f"There is no database at {path}.")
 
 
-def _of_duly(path: Path) -> Database:
-    """Opening it as usual would add duly's tables to somebody else's file."""
+@contextmanager
+def _of_duly(path: Path, *, keep: bool) -> Iterator[Database]:
+    """Opening it as usual would add duly's tables to somebody else's file. With `keep`, only a copy is migrated."""
     with closing(Database(SqliteFile(path))) as unknown:
         try:
             with unknown.reading() as db:
@@ -72,7 +76,11 @@ def _of_duly(path: Path) -> Database:
             raise Refusal(f"I can't open {path}: {cause_of(error)}. {need}") from None
     if revision is None:
         raise Refusal(f"{path} is not a database of duly's.")
-    return opened(SqliteFile(path))
+    with tempfile.TemporaryDirectory(dir=path.parent) as folder:
+        if keep and revision < FORMAT:
+            path = SqliteFile(path).copy_to(Path(folder, path.name))
+        with closing(opened(SqliteFile(path), quiet=keep)) as database:
+            yield database
 
 
 def _back_up(source: Database, file: Path) -> dict[str, int]:

@@ -24,6 +24,7 @@ from scheduler.masking import Mask
 from scheduler.settings import load_settings
 from scheduler.timing import Ambiguous, TimingError
 from storage.database import Deposed, cause_of
+from storage.store import Unusable
 
 P = ParamSpec("P")
 
@@ -44,6 +45,8 @@ def command(function: Callable[P, Awaitable[None]]) -> Callable[P, None]:
             fail(str(refusal))
         except DBAPIError as error:
             fail(f"The database failed: {cause_of(error)}.")
+        except Unusable as error:
+            fail(f"I can't use the database: {error}.")
         except Deposed:
             fail("This duly has lost the lead, and has stopped acting. The next one takes up what it left.")
         except asyncio.CancelledError:
