@@ -96,7 +96,7 @@ class Webhook(Section):
 
 class Network(Section):
     hosts: list[Annotated[str, AfterValidator(_host_pattern)]] = []
-    """Where agents may reach without the brief naming the address, even if the host is private."""
+    """The hosts that the operator trusts. Briefs and checks may name addresses on them, even if they are private."""
 
     def lists(self, host: str) -> bool:
         return any(fnmatchcase(host.lower().removesuffix("."), pattern) for pattern in self.hosts)
@@ -115,6 +115,8 @@ class ServerRules(ToolRules):
     credential: str | None = None
     """The variable in its `mcp.json` entry that stands for each person's own secret."""
     private: bool = False
+    open_web: bool | None = None
+    """Its tools only read the public web. If unset, that holds for each tool that says it searches the web."""
 
 
 class NamedModel(Section):

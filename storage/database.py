@@ -32,6 +32,7 @@ class Database:
         self._reader = store.engine(writing=False)
         self._writer = store.engine(writing=True)
         self._reading_threads = ThreadPoolExecutor(2, "read")
+        self._reserved_thread = ThreadPoolExecutor(1, "reserved-read")
         self._writing_thread = ThreadPoolExecutor(1, "write")
         self._closing = threading.Event()
         self._epoch: int | None = None
@@ -81,9 +82,16 @@ class Database:
         narrowed._options = {WITHIN: subject}
         return narrowed
 
+    def reserved(self) -> "Database":
+        """The same database, whose reads do not queue behind those of people and runs. It is for the outbox."""
+        apart = copy.copy(self)
+        apart._reading_threads = self._reserved_thread
+        return apart
+
     def close(self) -> None:
         self._closing.set()
         self._reading_threads.shutdown()
+        self._reserved_thread.shutdown()
         self._writing_thread.shutdown()
         self.disconnect()
 

@@ -170,6 +170,7 @@ class Presence:
 
 
 class _AdvisoryLock(Presence):
+    lasts: float = LONGEST_SILENCE
     _listening_on: object = None
 
     async def hold(self) -> bool:

@@ -1,6 +1,7 @@
 """One SQLite file, for one machine."""
 
 import asyncio
+import math
 import sqlite3
 from collections.abc import Callable, Iterator
 from contextlib import closing, contextmanager, suppress
@@ -109,6 +110,8 @@ class SqliteFile:
 
 
 class _LockFile:
+    lasts = math.inf
+
     def __init__(self, file: SqliteFile) -> None:
         from filelock import FileLock
 

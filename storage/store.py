@@ -34,6 +34,9 @@ class InUse(Unusable):
 class Seat(Protocol):
     """The leader's lock, and its ear for what other processes do. Each call may raise `OperationalError`."""
 
+    lasts: float
+    """Seconds of silence after which the lock may pass to another process."""
+
     async def hold(self) -> bool:
         """Take the lock, or make sure of it. False if another process has it."""
 

@@ -6,7 +6,7 @@ import pytest
 import time_machine
 
 from bot.chat import Origin
-from bot.commands import later
+from bot.commands import double_presses, later
 from bot.commands.desk import FrontDesk
 from bot.slack import Slack
 from bot.telegram import Telegram
@@ -94,6 +94,7 @@ def _short_waits(monkeypatch):
         Slack: {"channel_rate": 1000, "workspace_rate": 1000, "second_look": 0, "reconnect_wait": 0.005},
         Telegram: {"chat_rate": fast, "group_rate": fast, "overall_rate": fast, "retry_seconds": 0.01},
         client: {"BUSY_WAITS": (0,) * 6, "UNREACHABLE_WAITS": (0,) * 3},
+        double_presses: {"REPEAT_SECONDS": 0, "READING_SECONDS": 0},
         bell: {"LOOK_EVERY": 0.05},
         pulse: {"LOOK_EVERY": 0.05},
         leader: {"GRACE": 0.1},

@@ -2,6 +2,7 @@
 
 import asyncio
 import math
+import os
 import time
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing
@@ -9,7 +10,7 @@ from contextlib import closing
 import pytest
 from alembic.autogenerate import compare_metadata
 from alembic.migration import MigrationContext
-from sqlalchemy import Text, column, func, select, table, update
+from sqlalchemy import Text, column, create_engine, func, select, table, update
 from sqlalchemy.dialects import postgresql
 from sqlalchemy.exc import IntegrityError
 from sqlalchemy.schema import CreateIndex
@@ -29,9 +30,28 @@ from storage.tables import Person, Schedule, Spending, Table
 
 async def test_the_migration_makes_exactly_the_tables_of_the_models(duly):
     with (await duly.operator()).duly.db.reading() as db:
-        context = MigrationContext.configure(db.connection(), opts={"compare_type": _differ})
+        context = MigrationContext.configure(
+            db.connection(), opts={"compare_type": _differ, "include_object": _is_compared}
+        )
         assert compare_metadata(context, Table.metadata) == []
         assert context.get_current_revision() == f"{FORMAT:04}"
+
+
+@pytest.mark.sqlite
+def test_the_migrations_make_the_foreign_keys_and_index_conditions_of_the_models(home):
+    """Alembic compares no condition, and on SQLite it misreads a key that was added with its column."""
+    engine = create_engine("sqlite://")
+    Table.metadata.create_all(engine)
+    keys = 'SELECT name, "from", "table", on_delete FROM sqlite_master, pragma_foreign_key_list(name) ORDER BY 1, 2'
+
+    with engine.connect() as models:
+        for query in (keys, "SELECT sql FROM sqlite_master WHERE type = 'index' AND sql NOT NULL ORDER BY 1"):
+            assert home.sql(query) == models.exec_driver_sql(query).all()
+    engine.dispose()
+
+
+def _is_compared(item, name, kind, is_stored, other):
+    return kind != "foreign_key_constraint" or bool(os.environ.get("DULY_DATABASE_URL"))
 
 
 def _differ(context, stored_column, column, stored, wanted):

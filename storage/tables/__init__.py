@@ -2,7 +2,7 @@
 
 from storage.tables.base import Instant, Serial, Table
 from storage.tables.knowledge import Allowance, Document, DocumentKind, Finding, SeenEntry, Severity, Spending
-from storage.tables.once import Leadership, Receipt, SeenEvent
+from storage.tables.once import InboxEvent, Leadership, Receipt, SeenEvent
 from storage.tables.outbox import Delivery, DeliveryState, SentMessage
 from storage.tables.people import (
     OPERATOR_ID,
@@ -13,6 +13,7 @@ from storage.tables.people import (
     Invitation,
     NamedChat,
     Person,
+    PrivateAddress,
     Token,
     TokenKind,
 )
@@ -36,12 +37,14 @@ __all__ = [
     "DocumentKind",
     "Draft",
     "Finding",
+    "InboxEvent",
     "Instant",
     "Invitation",
     "Leadership",
     "Level",
     "NamedChat",
     "Person",
+    "PrivateAddress",
     "Receipt",
     "Run",
     "RunStatus",

@@ -4,7 +4,7 @@ from datetime import datetime
 
 from sqlalchemy.orm import Mapped, mapped_column
 
-from storage.tables.base import Table
+from storage.tables.base import Serial, Table
 
 
 class Leadership(Table):
@@ -22,6 +22,16 @@ class SeenEvent(Table):
 
     id: Mapped[str] = mapped_column(primary_key=True)
     seen_at: Mapped[datetime] = mapped_column(index=True)
+
+
+class InboxEvent(Table):
+    """An event that its platform has been told to forget, and that has not been handled yet."""
+
+    __tablename__ = "inbox_events"
+
+    source: Mapped[str] = mapped_column(primary_key=True)
+    number: Mapped[int] = mapped_column(Serial, primary_key=True, autoincrement=False)
+    body: Mapped[str]
 
 
 class Receipt(Table):

@@ -6,7 +6,7 @@ from typing import Any, Literal
 from sqlalchemy import ForeignKey, Index
 from sqlalchemy.orm import Mapped, mapped_column
 
-from storage.tables.base import Serial, Table
+from storage.tables.base import Serial, Table, partial_index
 
 DeliveryState = Literal["held", "pending", "sending", "sent", "uncertain", "failed"]
 
@@ -15,7 +15,10 @@ class Delivery(Table):
     """A row of the outbox: one notice for one address."""
 
     __tablename__ = "deliveries"
-    __table_args__ = (Index("ix_deliveries_queue", "state", "address", "id"),)
+    __table_args__ = (
+        Index("ix_deliveries_queue", "state", "address", "id"),
+        partial_index("ix_deliveries_group", "group_id", where="group_id IS NOT NULL"),
+    )
 
     id: Mapped[int] = mapped_column(Serial, primary_key=True)
     schedule_id: Mapped[str | None] = mapped_column(ForeignKey("schedules.id", ondelete="CASCADE"), index=True)
@@ -26,6 +29,10 @@ class Delivery(Table):
     address: Mapped[str]
     notice: Mapped[dict[str, Any]]
     created_at: Mapped[datetime]
+    urgent: Mapped[bool] = mapped_column(default=False)
+    """It goes ahead of routine posts in other chats."""
+    group_id: Mapped[int | None] = mapped_column(Serial, ForeignKey("deliveries.id", ondelete="SET NULL"))
+    """Set on deliveries that share one card. It names the first of them, which is sent for them all."""
 
     state: Mapped[DeliveryState] = mapped_column(default="pending")
     version: Mapped[int] = mapped_column(default=0)

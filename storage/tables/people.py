@@ -3,7 +3,7 @@
 from datetime import datetime
 from typing import Literal
 
-from sqlalchemy import ForeignKey
+from sqlalchemy import ForeignKey, Index
 from sqlalchemy.orm import Mapped, mapped_column, relationship
 
 from storage.tables.base import NEVER_REUSES_IDS, Serial, Table
@@ -113,3 +113,17 @@ class AuditEntry(Table):
     whom_id: Mapped[int | None] = mapped_column(ForeignKey("people.id"))
     """Whose name stands for the `{}` in the action. A copy of the name would outlast their erasure."""
     detail: Mapped[str | None]
+
+
+class PrivateAddress(Table):
+    """An address on the operator's own network that someone has asked the admins to allow."""
+
+    __tablename__ = "private_addresses"
+    __table_args__ = (Index("one_row_per_address", "fingerprint", unique=True), NEVER_REUSES_IDS)
+
+    id: Mapped[int] = mapped_column(Serial, primary_key=True)
+    fingerprint: Mapped[str]
+    """A hash of the whole address, which may hold a password."""
+    shown: Mapped[str]
+    """The address with its secrets masked."""
+    allowed: Mapped[bool] = mapped_column(default=False)

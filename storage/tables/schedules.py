@@ -75,6 +75,8 @@ class Schedule(Table):
     """What the gate showed when the agent last did its job."""
     gate_open: Mapped[bool] = mapped_column(default=False)
     """The agent has woken since without finishing its job, so the next run wakes it whatever the gate shows."""
+    remembers_private: Mapped[bool] = mapped_column(default=False)
+    """One of its runs held private data, so what later runs remember of it is private too."""
     last_seen: Mapped[str | None]
     """A hash of what its agent last read."""
     learned_nothing: Mapped[int] = mapped_column(default=0)

@@ -10,6 +10,9 @@ import pytest
 from tests.standins.slack.message import Message as SlackMessage
 from tests.standins.telegram.world import BOT
 from tests.standins.telegram.world import Message as TelegramMessage
+from tests.web.conftest import web
+
+__all__ = ["web"]
 
 RECORDED = Path(__file__).with_name("format-1")
 
@@ -46,7 +49,9 @@ class Released:
             room.messages.append(message := TelegramMessage(room, card["number"], BOT))
             message.show(**card["shown"])
             return message
-        message = SlackMessage(card["id"], chat.channel(card["channel"]), "duly", float(card["id"]), None, card["viewer"])
+        message = SlackMessage(
+            card["id"], chat.channel(card["channel"]), "duly", float(card["id"]), None, card["viewer"]
+        )
         message.show(card["body"])
         chat.stored.append(message)
         return message

@@ -3,7 +3,6 @@
 import asyncio
 import hashlib
 import re
-import sqlite3
 import stat
 from contextlib import closing
 from importlib.metadata import version
@@ -70,7 +69,8 @@ async def test_cards_runs_tokens_and_triggers_go_on(released, slack, telegram, m
     model.script(calls("tickets_list_open"), calls("tickets_close", number=9), reports("Closed 9."), when="halfway")
     model.script(reports("Finished."))
     cards = {
-        name: released.card(name, telegram if "room" in card else slack) for name, card in released.held["cards"].items()
+        name: released.card(name, telegram if "room" in card else slack)
+        for name, card in released.held["cards"].items()
     }
     held = released.held
 
@@ -145,7 +145,10 @@ def test_the_file_is_backed_up_once_before_it_is_migrated(released, home, capsys
     upgrade()
 
     [released.file] = home.path.glob("duly.db.format-1.*.backup")
-    assert capsys.readouterr().err == f"Upgraded the database to format {FORMAT}. A copy in format 1 is in {released.file}.\n"
+    assert (
+        capsys.readouterr().err
+        == f"Upgraded the database to format {FORMAT}. A copy in format 1 is in {released.file}.\n"
+    )
     assert stat.S_IMODE(released.file.stat().st_mode) == 0o600
     assert contents(released) == before
 

@@ -106,7 +106,7 @@ async def test_the_operator_can_start_over_when_the_key_is_lost(cli, home):
 
 
 @pytest.mark.sqlite
-async def test_erasing_a_person_leaves_nothing_of_theirs_in_the_file_or_its_log(slack, duly, home, tmp_path):
+async def test_erasing_a_person_leaves_nothing_of_theirs_in_the_file_or_its_log(slack, duly, home, cli):
     await duly.start(slack)
     await duly.add("daily at 9 remind me of the dentist", owner=slack.account(ALICE))
     await duly.installation.db.write(credentials.put, 2, "tickets", SECRET)
@@ -115,4 +115,5 @@ async def test_erasing_a_person_leaves_nothing_of_theirs_in_the_file_or_its_log(
     await slack.press("Erase", on=await slack.command("people erase @alice", by=ADA), by=ADA)
 
     # Another process reads the files, since closing one here would drop this process's locks on it.
-    assert os.system(f"grep -rqe dentist -e {encrypted} {home.path}") == 256
+    grep = await cli.start("grep", "-rl", "-e", "dentist", "-e", encrypted, home.path)
+    assert (await grep.wait(), grep.log()) == (1, "")

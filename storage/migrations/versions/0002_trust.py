@@ -1,4 +1,7 @@
-"""Encrypt personal credentials."""
+"""Format 2.
+
+Tables are only ever altered in place. On SQLite, a batch that made one anew would delete the rows that refer to it.
+"""
 
 import sqlalchemy as sa
 from alembic import context, op
@@ -12,6 +15,43 @@ SERIAL = sa.BigInteger().with_variant(sa.Integer(), "sqlite")
 
 def upgrade() -> None:
     _encrypt_credentials()
+    _order_deliveries()
+    _track_private_data()
+    op.create_table(
+        "inbox_events",
+        sa.Column("source", sa.Text(), nullable=False),
+        sa.Column("number", SERIAL, autoincrement=False, nullable=False),
+        sa.Column("body", sa.Text(), nullable=False),
+        sa.PrimaryKeyConstraint("source", "number", name="pk_inbox_events"),
+    )
+
+
+def _add_flag(table: str, column: str, true_where: str) -> None:
+    op.add_column(table, sa.Column(column, sa.Boolean(), nullable=False, server_default=sa.false()))
+    op.execute(f"UPDATE {table} SET {column} = true WHERE {true_where}")
+
+
+def _order_deliveries() -> None:
+    _add_flag("deliveries", "urgent", "subject LIKE 'finding:%' OR subject LIKE 'approvals:%'")
+    first_of_group = sa.ForeignKey("deliveries.id", name="fk_deliveries_group_id", ondelete="SET NULL")
+    op.add_column("deliveries", sa.Column("group_id", SERIAL, first_of_group), inline_references=True)
+    grouped = sa.text("group_id IS NOT NULL")
+    op.create_index("ix_deliveries_group", "deliveries", ["group_id"], sqlite_where=grouped, postgresql_where=grouped)
+
+
+def _track_private_data() -> None:
+    # Format 1 did not record what a run had read, so any run may have read private data.
+    _add_flag("schedules", "remembers_private", "id IN (SELECT schedule_id FROM runs)")
+    op.create_table(
+        "private_addresses",
+        sa.Column("id", SERIAL, nullable=False),
+        sa.Column("fingerprint", sa.Text(), nullable=False),
+        sa.Column("shown", sa.Text(), nullable=False),
+        sa.Column("allowed", sa.Boolean(), nullable=False),
+        sa.PrimaryKeyConstraint("id", name="pk_private_addresses"),
+        sqlite_autoincrement=True,
+    )
+    op.create_index("one_row_per_address", "private_addresses", ["fingerprint"], unique=True)
 
 
 def _encrypt_credentials() -> None:
