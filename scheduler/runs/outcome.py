@@ -60,6 +60,8 @@ class Outcome:
     gate_output: str | None = None
     in_doubt: bool = False
     """One of its writes has an unknown outcome."""
+    left_undone: bool = False
+    """One of its writes was denied, expired or failed, and no finding says so."""
     slept: bool = False
     """Its gate showed no change, so the agent was not woken."""
 

@@ -91,8 +91,8 @@ def result_of(schedule: Schedule | Due, plan: Plan, outcome: Outcome, late_for: 
 def _deliver(tx: Transaction, run: Run, schedule: Schedule, plan: Plan, outcome: Outcome) -> Collection[str]:
     """Returns the addresses that learn how the run went, from its result or from a finding."""
     has_result = not plan.alerts and outcome.status in ("ok", "attention", "blocked")
-    # A monitor's silence must not cover a write that may or may not have been made.
-    if has_result or (outcome.in_doubt and outcome.fault is None):
+    # A monitor's silence must not cover a write that was not made, or may not have been.
+    if has_result or ((outcome.in_doubt or outcome.left_undone) and outcome.fault is None):
         late_for = day_and_time(run.due_at, ZoneInfo(schedule.zone)) if run.late else None
         tx.send(result_of(schedule, plan, outcome, late_for), plan.destinations, run_id=run.id)
     return plan.destinations if has_result or (plan.alerts and not outcome.in_doubt) else ()
