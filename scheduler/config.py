@@ -74,12 +74,23 @@ class Section(BaseModel):
 
 
 class Limits(Section):
-    concurrent_runs: PositiveInt = 20
+    concurrent_runs: PositiveInt = 200
+    concurrent_processes: PositiveInt = 20
+    """Of those runs, the commands and coding agents."""
+    concurrent_checks: PositiveInt = 2000
     concurrent_runs_per_person: PositiveInt | None = None
     concurrent_runs_per_provider: PositiveInt | None = None
     schedules_per_person: PositiveInt = 1000
     commands_per_minute: PositiveInt = 120
     triggers_per_minute: PositiveInt = 30
+
+    @model_validator(mode="before")
+    @classmethod
+    def _one_limit_for_all(cls, given: Any) -> Any:
+        """A `concurrent_runs` that is set also holds for each kind of job that has no setting of its own."""
+        if isinstance(given, dict) and "concurrent_runs" in given:
+            return dict.fromkeys(("concurrent_processes", "concurrent_checks"), given["concurrent_runs"]) | given
+        return given
 
 
 class Keep(Section):
@@ -123,6 +134,14 @@ class NamedModel(Section):
     name: str
     url: WebAddress | None = None
     key_variable: str | None = None
+
+
+class Price(Section):
+    """In dollars for a million tokens."""
+
+    input: float = Field(ge=0, allow_inf_nan=False)
+    output: float = Field(ge=0, allow_inf_nan=False)
+    cached_input: float | None = Field(None, ge=0, allow_inf_nan=False)
 
 
 class Repository(Section):
@@ -214,6 +233,7 @@ class Config(Section):
     webhooks: dict[Annotated[str, Field(pattern=r"^[\w-]+$")], Webhook] = {}
     tools: dict[str, ServerRules] = {}
     models: dict[str, NamedModel] = {}
+    prices: dict[str, Price] = {}
     agents: dict[str, Agent] = {}
     workspaces: dict[str, Workspace] = {}
 

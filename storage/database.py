@@ -54,6 +54,10 @@ class Database:
 
         return await asyncio.get_running_loop().run_in_executor(self._writing_thread, transaction)
 
+    async def scrub(self) -> None:
+        """See `Store.scrub`."""
+        await asyncio.get_running_loop().run_in_executor(self._writing_thread, self.store.scrub)
+
     def reading(self) -> Session:
         """As `read`, for code that is off the event loop already."""
         return Session(self._reader)

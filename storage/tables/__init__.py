@@ -2,7 +2,7 @@
 
 from storage.tables.base import Instant, Serial, Table
 from storage.tables.knowledge import Allowance, Document, DocumentKind, Finding, SeenEntry, Severity, Spending
-from storage.tables.once import InboxEvent, Leadership, Receipt, SeenEvent
+from storage.tables.once import AdminWarning, InboxEvent, Leadership, Receipt, SeenEvent
 from storage.tables.outbox import Delivery, DeliveryState, SentMessage
 from storage.tables.people import (
     OPERATOR_ID,
@@ -25,6 +25,7 @@ __all__ = [
     "OPERATOR_ID",
     "TROUBLED",
     "Account",
+    "AdminWarning",
     "Allowance",
     "Approval",
     "ApprovalState",

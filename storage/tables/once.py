@@ -1,7 +1,9 @@
 """What keeps a thing from happening twice."""
 
 from datetime import datetime
+from typing import Any
 
+from sqlalchemy import ForeignKey
 from sqlalchemy.orm import Mapped, mapped_column
 
 from storage.tables.base import Serial, Table
@@ -15,6 +17,20 @@ class Leadership(Table):
     id: Mapped[int] = mapped_column(primary_key=True)
     epoch: Mapped[int]
     seen_at: Mapped[datetime | None]
+    clock_reached: Mapped[datetime | None]
+    """The latest time that a leader's clock has shown, by which a clock that was set back is noticed."""
+    clock_leaps: Mapped[list[Any] | None]
+    """The recent spans that it passed over, through an outage or a jump, as pairs of Unix times."""
+
+
+class AdminWarning(Table):
+    """A cause of failure that the admins have heard of, and the schedule through which they did."""
+
+    __tablename__ = "admin_warnings"
+
+    cause: Mapped[str] = mapped_column(primary_key=True)
+    schedule_id: Mapped[str] = mapped_column(ForeignKey("schedules.id", ondelete="CASCADE"))
+    told_at: Mapped[datetime]
 
 
 class SeenEvent(Table):

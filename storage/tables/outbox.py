@@ -16,7 +16,7 @@ class Delivery(Table):
 
     __tablename__ = "deliveries"
     __table_args__ = (
-        Index("ix_deliveries_queue", "state", "address", "id"),
+        Index("ix_deliveries_queue", "state", "address", "id", "urgent"),
         partial_index("ix_deliveries_group", "group_id", where="group_id IS NOT NULL"),
     )
 

@@ -64,6 +64,8 @@ class Schedule(Table):
     status: Mapped[ScheduleStatus] = mapped_column(default="active")
     pause_reason: Mapped[str | None]
     resume_at: Mapped[datetime | None]
+    pause_ended_at: Mapped[datetime | None]
+    """The `resume_at` that the clock last acted on. If the clock was wrong, the pause goes on."""
     next_run_at: Mapped[datetime | None]
     """While paused, the first occurrence that was passed over."""
 

@@ -17,6 +17,7 @@ from scheduler.settings import load_settings
 from storage import offers, postgresql, sqlite
 from storage.store import FORMAT, Unusable
 from tests.standins.cast import ADA, ALICE, BOB, LEADS, OSCAR, SUPPORT
+from tests.standins.loopback import eventually
 from tests.standins.model import calls, reports
 from tests.upgrade.conftest import Released
 
@@ -98,10 +99,9 @@ async def test_cards_runs_tokens_and_triggers_go_on(released, slack, telegram, m
     assert "Scheduled" in (await slack.press("Confirm", on=cards["preview"], by=ALICE)).text
     await slack.press("Undo", on=cards["removal"], by=ALICE)
     assert (await duly.show("removed"))["status"] == "active"
-    await slack.say("@duly what was that?", by=ALICE, reply_to=cards["report"])
-    await duly.settled()
+    await slack.tell("@duly what was that?", by=ALICE, reply_to=cards["report"])
+    await eventually(lambda: "Finished." in slack.messages(LEADS)[-1].text)
     assert "One entry." in " ".join(model.requests[-1].prompts)
-    assert "Finished." in slack.messages(LEADS)[-1].text
 
     assert "hooked" in str((await web("GET", "/api/schedules", held["token"])).body)
     assert "standup" in (await web("GET", "/", cookie=held["cookie"])).body

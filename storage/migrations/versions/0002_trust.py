@@ -17,6 +17,18 @@ def upgrade() -> None:
     _encrypt_credentials()
     _order_deliveries()
     _track_private_data()
+    _follow_the_clock()
+    op.add_column("spending", sa.Column("guessed_dollars", sa.Double(), nullable=False, server_default="0"))
+    op.create_table(
+        "admin_warnings",
+        sa.Column("cause", sa.Text(), nullable=False),
+        sa.Column("schedule_id", sa.Text(), nullable=False),
+        sa.Column("told_at", INSTANT, nullable=False),
+        sa.ForeignKeyConstraint(
+            ["schedule_id"], ["schedules.id"], name="fk_admin_warnings_schedule_id", ondelete="CASCADE"
+        ),
+        sa.PrimaryKeyConstraint("cause", name="pk_admin_warnings"),
+    )
     op.create_table(
         "inbox_events",
         sa.Column("source", sa.Text(), nullable=False),
@@ -33,10 +45,18 @@ def _add_flag(table: str, column: str, true_where: str) -> None:
 
 def _order_deliveries() -> None:
     _add_flag("deliveries", "urgent", "subject LIKE 'finding:%' OR subject LIKE 'approvals:%'")
+    op.drop_index("ix_deliveries_queue", "deliveries")
+    op.create_index("ix_deliveries_queue", "deliveries", ["state", "address", "id", "urgent"])
     first_of_group = sa.ForeignKey("deliveries.id", name="fk_deliveries_group_id", ondelete="SET NULL")
     op.add_column("deliveries", sa.Column("group_id", SERIAL, first_of_group), inline_references=True)
     grouped = sa.text("group_id IS NOT NULL")
     op.create_index("ix_deliveries_group", "deliveries", ["group_id"], sqlite_where=grouped, postgresql_where=grouped)
+
+
+def _follow_the_clock() -> None:
+    op.add_column("leadership", sa.Column("clock_reached", INSTANT))
+    op.add_column("leadership", sa.Column("clock_leaps", sa.JSON()))
+    op.add_column("schedules", sa.Column("pause_ended_at", INSTANT))
 
 
 def _track_private_data() -> None:
