@@ -117,3 +117,11 @@ async def test_erasing_a_person_leaves_nothing_of_theirs_in_the_file_or_its_log(
     # Another process reads the files, since closing one here would drop this process's locks on it.
     grep = await cli.start("grep", "-rl", "-e", "dentist", "-e", encrypted, home.path)
     assert (await grep.wait(), grep.log()) == (1, "")
+
+
+async def test_doctor_finds_a_wrong_key_and_a_missing_column(cli, home):
+    home.sql("INSERT INTO credentials VALUES (1, 'tickets', 'made with another key')")
+    assert "✗ I can't read the personal credentials" in (await cli("doctor")).out
+
+    home.sql("ALTER TABLE audit DROP COLUMN detail")
+    assert "✗ The database lacks audit.detail" in (await cli("doctor")).out
