@@ -1,6 +1,5 @@
 """The card for each thing that the scheduler has to say."""
 
-import json
 from dataclasses import replace
 
 from bot.cards import Button, Card, text_card
@@ -97,9 +96,10 @@ def _card(notice: Notice) -> Card:
             lines = (f"{'☑' if item['done'] else '☐'} {item['text']}" for item in notice.items)
             return text_card("\n".join(lines), title=f"{name} · {notice.status}")
         case HostWanted():
-            text = "To allow that, and any agent's reading there, add it in config.toml and restart duly:"
-            heading = text_card(text, title=f"{notice.person} wants to check {notice.host}, a private host")
-            return Card([*heading.blocks, code(f"[network]\nhosts = [{json.dumps(notice.host)}]")])
+            text = "If you allow it, anyone's check or brief can name exactly this address, and no other on its host."
+            heading = text_card(text, title=f"{notice.person} wants to use a private address")
+            allow = [Button("Allow this address", notice.allow, "primary")] if notice.allow else []
+            return Card([*heading.blocks, code(notice.host)], allow)
         case Spare():
             return Card([paragraph("(This part of the card is no longer needed.)", "italic")])
         case Undelivered(request=True):
@@ -122,7 +122,7 @@ def _card(notice: Notice) -> Card:
 def _result(result: Result) -> list[Block]:
     remarks = [f"Late: this was due {result.late_for}."] if result.late_for else []
     remarks += ["This was a rehearsal. Nothing was changed, posted or remembered."] if result.rehearsal else []
-    footer = [Block((Span(remark, frozenset({"italic"})),)) for remark in (*remarks, *result.remarks)]
+    footer = [paragraph(remark, "italic") for remark in (*remarks, *result.remarks)]
     if result.form == "typed":
         return [typed(result.text, result.mentions), *footer]
     heading = paragraph(_HEADINGS.get(result.status, "{}").format(result.schedule_name), "bold")
@@ -131,8 +131,8 @@ def _result(result: Result) -> list[Block]:
 
 
 def _alert(alert: Alert) -> Card:
-    heading = Span(f"{alert.severity.title()}: {alert.title}", frozenset({"bold"}))
-    blocks = [Block((heading, Span(f"\n{alert.schedule_name} · since {alert.since} · {alert.standing}")))]
+    heading = paragraph(f"{alert.severity.title()}: {alert.title}", "bold").spans
+    blocks = [Block((*heading, Span(f"\n{alert.schedule_name} · since {alert.since} · {alert.standing}")))]
     blocks += from_markdown(alert.detail) if alert.form == "markdown" else [code(alert.detail)]
     blocks += [typed(" ".join(alert.mentions), alert.mentions)] if alert.mentions else []
     buttons = [Button("Acknowledge", f"ack:{alert.finding}", "primary"), Button("Snooze", f"snooze:{alert.finding}")]

@@ -171,6 +171,9 @@ class Progress(Notice):
 class HostWanted(Notice):
     person: str
     host: str
+    """The address, with its secrets masked."""
+    allow: str | None = None
+    """The action of the button that allows it."""
 
 
 @dataclass(frozen=True, kw_only=True)
