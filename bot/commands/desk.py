@@ -12,6 +12,7 @@ from bot.cards import Card, text_card
 from bot.chat import Answer, Origin, Reply, Spoken, Typed
 from bot.commands import conversation, drafting, editor, hearing, home, invitations
 from bot.commands.asker import Asker, NoSuchSchedule, Unfit
+from bot.commands.double_presses import DoublePresses
 from bot.commands.rates import Rate
 from bot.commands.verbs import BUTTONS
 from bot.commands.wording import as_verb
@@ -40,6 +41,7 @@ class FrontDesk:
     def __init__(self, duly: Installation) -> None:
         self._duly = duly
         self._rate = Rate(duly.config.limits.commands_per_minute, "commands")
+        self._presses = DoublePresses()
 
     async def say(self, origin: Origin, typed: Typed) -> Answer:
         return _afresh(await _answered(self._say(origin, typed)))
@@ -138,7 +140,7 @@ class FrontDesk:
         if name not in BUTTONS:
             raise Refusal(f"That button does nothing any more. To see what I can do: {asker.how_to('help')}")
         try:
-            return await BUTTONS[name](asker, subject, text)
+            return await self._presses.once(origin.account, action, text, lambda: BUTTONS[name](asker, subject, text))
         except NoSuchSchedule:
             raise Refusal(f"That schedule is not yours, or was removed. To see yours: {asker.how_to('list')}") from None
 
