@@ -1,18 +1,26 @@
 """Who may do what. Commands ask when a request arrives, and runs ask again when they start."""
 
-from collections.abc import Collection
-from dataclasses import dataclass
+import asyncio
+from collections.abc import Collection, Sequence
+from contextlib import suppress
+from dataclasses import dataclass, field
+
+from sqlalchemy import select
 
 from scheduler.config import EVERYONE, Agent
 from scheduler.errors import Refusal
 from scheduler.installation import Installation
 from scheduler.moments import now
 from scheduler.plan import Plan
-from scheduler.platform import TERMINAL, Gone, chat_of, platform_of
+from scheduler.platform import TERMINAL, Gone, PlatformError, chat_of, platform_of, takes_presses
 from scheduler.preferences import TEAM
 from scheduler.settings import checked_account
-from storage import people
-from storage.tables import OPERATOR_ID, Schedule
+from storage import people, shares
+from storage.tables import OPERATOR_ID, Account, Schedule
+
+_ASKED_AT_ONCE = 8
+_PATIENCE = 10
+"""Seconds that one list may wait for the platforms to say who is in its chats."""
 
 
 class NotLetIn(Refusal):
@@ -30,6 +38,8 @@ class Actor:
     zone: str | None
     accounts: tuple[str, ...]
     """All of theirs; `account` is the one that they are using."""
+    reads: dict[str, bool] = field(default_factory=dict, init=False, compare=False, repr=False)
+    """Whether they can read each chat that this request has asked about, so that it asks only once."""
 
     @property
     def is_operator(self) -> bool:
@@ -133,6 +143,58 @@ async def is_in(duly: Installation, actor: Actor, address: str) -> bool:
         return bool(await duly.platform(address).inspect(chat_of(address), account))
     except Gone:
         return False
+
+
+async def may_read(duly: Installation, actor: Actor, schedule: Schedule, plan: Plan) -> bool:
+    """Whether this person may see a schedule's words. For what a run did, give the plan that it ran with."""
+    return (await may_read_each(duly, actor, [(schedule, plan.destinations)]))[0]
+
+
+async def may_read_each(
+    duly: Installation, actor: Actor, wanted: Sequence[tuple[Schedule, Collection[str]]]
+) -> list[bool]:
+    """For each schedule and the places where its words go. Being an admin gives no right to read them.
+
+    They are for the owner, those with whom it is shared, whoever could read them in one of those places, and the
+    operator, who has the database. Admins stand in for the operator's own schedules that go to no chat.
+    """
+    if actor.is_operator or all(schedule.owner_id == actor.id for schedule, _ in wanted):
+        return [True] * len(wanted)
+    shared = await duly.db.read(shares.with_person, actor.id)
+
+    def is_theirs(schedule: Schedule, places: Collection[str]) -> bool:
+        stands_in = actor.admin and schedule.owner_id == OPERATOR_ID and not any(map(_is_chat, places))
+        return schedule.owner_id == actor.id or schedule.id in shared or stands_in
+
+    others = {chat_of(at) for schedule, places in wanted if not is_theirs(schedule, places) for at in places}
+    await _ask_about(duly, actor, others - actor.reads.keys())
+    return [
+        is_theirs(schedule, places) or any(actor.reads[chat_of(at)] for at in places) for schedule, places in wanted
+    ]
+
+
+def _is_chat(address: str) -> bool:
+    return address != TERMINAL and takes_presses(address)
+
+
+async def _ask_about(duly: Installation, actor: Actor, addresses: set[str]) -> None:
+    """Fill in `actor.reads`. A chat about which its platform does not answer counts as closed."""
+    if not addresses:
+        return
+    reads = {address: address in actor.accounts for address in addresses}
+    direct = await duly.db.read(lambda db: set(db.scalars(select(Account.address))))
+    chats = iter([at for at in addresses - direct if _is_chat(at) and actor.account_at(at)])
+
+    async def ask() -> None:
+        for chat in chats:
+            with suppress(PlatformError):
+                is_public = not (await duly.platform(chat).inspect(chat, None)).private
+                reads[chat] = is_public or await is_in(duly, actor, chat)
+
+    with suppress(TimeoutError):
+        async with asyncio.timeout(_PATIENCE):
+            await asyncio.gather(*(ask() for _ in range(_ASKED_AT_ONCE)))
+    actor.reads.update(reads)
 
 
 async def may_decide(duly: Installation, actor: Actor, schedule: Schedule, plan: Plan, *, question: bool) -> bool:

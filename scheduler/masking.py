@@ -1,45 +1,221 @@
-"""Keeps the operator's secrets out of logs, results and traces."""
+"""Keeps passwords and keys out of what people are shown.
+
+What a person wrote, such as a check's address or a command, is masked by its shape: see `masked`. What a run brings
+back is masked by the values that are known to be secret, so that its text and links stay whole: see `Mask`.
+"""
 
 import re
-from collections.abc import Iterable, Mapping
+from collections import defaultdict, deque
+from collections.abc import Callable, Iterable, Iterator, Mapping
+from copy import copy
+from typing import Any, NamedTuple
 from urllib.parse import unquote
 
 MASK = "[secret]"
+GAP = "…"
+"""Takes a secret's place in what a person wrote."""
 
 # Shorter values, such as "true" or "none", would garble ordinary text.
 _SHORTEST = 8
 _SURELY_NO_WORD = 12
-_LOGINS = (
-    re.compile(r"(?<=://)[^/\s:@]*:([^/\s@]+)@"),
-    # People leave a / or an @ unescaped. Digits before a / are a port.
-    re.compile(r"(?<=://)[^/\s:\[]*:(?!\d+[/?#,])(\S+)@"),
-    re.compile(r"(?<=://)([^/\s:@]{20,})@"),
-    re.compile(r"(?<=[?&])password=([^&\s]+)"),
+_SHORTEST_KEY = 16
+
+_WORD = re.compile(r"[A-Z]?[a-z]+|[A-Z]+(?![a-z])")
+_SECRET_WORD = re.compile(
+    r".*(?:token|secret|password|passwd|passphrase|(?:api|access|auth|private|secret)key)s?"
+    r"|(?:db|pg)?pass|pwd?|key|pat|credentials?|authorization|cookie|signature|jwt"
 )
-_SECRET_NAME = re.compile(r"TOKEN|SECRET|KEY$|PASSWORD|PASSWD|CREDENTIAL$|AUTHORIZATION|COOKIE|_PAT$", re.IGNORECASE)
+# These also have everyday meanings, as in ?key=PROJ-12, sort_key=name and PASS=41.
+_DOUBTFUL_NAME = re.compile(r"(?i)pass|auth|sig|code|appid|(?:(?:sort|project|issue|primary|cache)[_-]?)?key")
+_NOT_THE_SECRET = {"file", "path", "dir", "url", "id", "name", "type", "rate", "count", "max", "limit", "variable"}
+
+# Each pattern reads a stretch of text once, so that masking takes linear time.
+_ADDRESS = r"://(?P<address>(?:(?!://)\S)*+)"
+_NAME = r"(?<![\w-])(?P<name>[\w-]++)"
+_LEAD = re.compile(rf"""{_ADDRESS}|{_NAME}(?P<joint>=|"?: ?|[ ])""")
+# People leave a / or an @ in a password unescaped. Digits before a / are a port.
+_LOGIN = re.compile(rf"""(?:[^/:\["]*+:(?!\d+[/?,"')])(?:[^/?"]*|.*?)|[^/:@"]{{20,}}+|{GAP})(?=@)""")
+_HOST = re.compile(r"@?([\w.:\[\]-]*\w)?")
+_PARAMETER = re.compile(r"""[?&;#]([\w.-]++)=([^&#"<>|`]*+)""")
+_SHELL_WORD = r"""(?:'[^'\n]*+'|"[^"\n]*+"|\\.|[^\s;&|'"`])*+"""
+_VALUE = re.compile(rf"(?:(?:Bearer|Basic|[Tt]oken) )?({_SHELL_WORD})")
+_HEADER_VALUE = re.compile(r"""(?:(?:Bearer|Basic|[Tt]oken) )?([^\s'"]*+)""")
+_JSON_VALUE = re.compile(r'(?:"((?:\\.|[^"\\\n])*+))?')
+_EXPORTS = re.compile(rf"export(?: \w++={_SHELL_WORD})++;")
+
+
+class _Secret(NamedTuple):
+    start: int
+    end: int
+    name: str
+    """Empty for the login of an address."""
+    host: str | None = None
+    """Set if it is part of an address."""
+
+
+def masked(text: str) -> str:
+    """Mask the logins and keys in addresses, and the values of variables, options and headers with a secret's name."""
+    return _with_gaps(text, _secrets_in(text))
+
+
+def masked_addresses(text: str) -> str:
+    return _with_gaps(text, (secret for secret in _secrets_in(text) if secret.host is not None))
+
+
+def masked_within(value: Any, mask: Callable[[str], str] = masked) -> Any:
+    """Mask each text in a JSON value."""
+    match value:
+        case str():
+            return mask(value)
+        case list() | tuple():
+            return [masked_within(item, mask) for item in value]
+        case dict():
+            return {mask(key): masked_within(item, mask) for key, item in value.items()}
+    return value
+
+
+def secrets_in(text: str) -> set[str]:
+    return {text[secret.start : secret.end] for secret in _secrets_in(text)}
+
+
+def unmasked(edited: str, original: str) -> str:
+    """Put the secrets of `original` back in the gaps of `edited`. A secret never moves to another host."""
+    known = defaultdict[tuple[str, str | None], deque[str]](deque)
+    for secret in _secrets_in(original):
+        known[secret.name, secret.host].append(original[secret.start : secret.end])
+
+    def value(secret: _Secret) -> str:
+        typed, earlier = edited[secret.start : secret.end], known[secret.name, secret.host]
+        was = earlier.popleft() if len(earlier) > 1 else next(iter(earlier), typed)
+        return was if typed == GAP else typed
+
+    return _replaced(edited, _secrets_in(edited), value)
 
 
 class Mask:
+    """Masks the values that it has been told are secret."""
+
     def __init__(self) -> None:
-        self._secrets: list[str] = []
+        self._shared: list[str] = []
+        self._own: list[tuple[str, str]] = []
 
     def add(self, secrets: Iterable[str]) -> None:
         self._keep(secret for secret in map(str.strip, secrets) if len(secret) >= _SHORTEST)
 
     def add_named(self, values: Mapping[str, str]) -> None:
-        """Those whose name suggests a secret, and the password in any address."""
-        for login in (found for value in values.values() for form in _LOGINS for found in form.finditer(value)):
-            # By itself, a short one such as "postgres" may be an ordinary word.
-            self._keep([login[0], *(each for each in (login[1], unquote(login[1])) if len(each) >= _SURELY_NO_WORD)])
-        self.add(value.removeprefix("Bearer ") for name, value in values.items() if _SECRET_NAME.search(name))
+        """Add the values whose name suggests a secret, and the secrets in any address."""
+        for value in values.values():
+            for secret in (secret for secret in _secrets_in(value) if secret.host is not None):
+                self._keep([_in_context(value, secret), *_by_itself(value, secret)])
+        self.add(value.removeprefix("Bearer ") for name, value in values.items() if _is_secret(name, value))
+
+    def knowing(self, written: str) -> "Mask":
+        """A mask that also knows the secrets in one schedule's words. They must not garble other people's results."""
+        gaps = {}
+        for secret in _secrets_in(written):
+            if secret.host is not None or _is_secret(secret.name, written[secret.start : secret.end]):
+                gaps[_in_context(written, secret)] = _in_context(written, secret, GAP)
+                gaps |= dict.fromkeys(_by_itself(written, secret), MASK)
+        mask = copy(self)
+        mask._own = sorted(gaps.items(), key=lambda pair: -len(pair[0]))
+        return mask
 
     def __call__(self, text: str) -> str:
         """The text without secrets, and without what no database or platform takes: NULs and lone surrogates."""
         # First, as taking NULs out can join the letters of a secret.
         text = text.replace("\0", "")
-        for secret in self._secrets:
+        for secret in self._shared:
             text = text.replace(secret, MASK)
+        for secret, gap in self._own:
+            text = text.replace(secret, gap)
         return text.encode(errors="replace").decode()
 
+    def result(self, text: str) -> str:
+        """Also mask `DB_PASS=x`. This is only for what people read: a model may write back a file that it has read."""
+        text = self(text)
+        variables = (
+            secret
+            for secret in _secrets_in(text)
+            if secret.host is None and secret.name.isupper() and text[secret.start - 1] == "="
+        )
+        return _replaced(text, variables, lambda _: MASK)
+
     def _keep(self, secrets: Iterable[str]) -> None:
-        self._secrets = sorted({*self._secrets, *secrets}, key=len, reverse=True)
+        self._shared[:] = sorted({*self._shared, *secrets}, key=len, reverse=True)
+
+
+def _is_secret(name: str, value: str) -> bool:
+    if _DOUBTFUL_NAME.fullmatch(name.lstrip("-")):
+        return len(value) >= _SHORTEST_KEY or value == GAP
+    words = [word.lower() for word in _WORD.findall(name)]
+    if name == "PWD" or not words or words[-1] in _NOT_THE_SECRET or words[0] in ("max", "no"):
+        return False
+    return any(map(_SECRET_WORD.fullmatch, words))
+
+
+def _secrets_in(text: str) -> Iterator[_Secret]:
+    """In order, and without overlap."""
+    # A crontab's variables come first in its commands, and any of them may be a secret.
+    exports_end = exports.end() if (exports := _EXPORTS.match(text)) else 0
+    at = 0
+    while lead := _LEAD.search(text, at):
+        at, name, joint = lead.end(), lead["name"], lead["joint"]
+        if name is None:
+            yield from _in_address(text, *lead.span("address"))
+        elif joint == ":" and text.startswith("//", at):
+            at -= 1
+        elif (form := _value_after(name, joint)) and (at < exports_end or _is_secret(name, GAP)):
+            found = form.match(text, at)
+            # What starts with $ only says where the secret is kept.
+            if found and (value := found[1]) and not value.lstrip('"').startswith("$"):
+                if at < exports_end or _is_secret(name, value):
+                    yield _Secret(*found.span(1), name)
+                at = found.end()
+
+
+def _value_after(name: str, joint: str) -> re.Pattern[str] | None:
+    """None for ordinary prose, such as "the token is" or "Password: ask Bob"."""
+    if joint == "=" or (joint == " " and name.startswith("--")):
+        return _VALUE
+    if joint.startswith('"'):
+        return _JSON_VALUE
+    is_header = joint != " " and re.fullmatch(r"(?i)authorization|(?:x|api|private)-.*", name)
+    return _HEADER_VALUE if is_header else None
+
+
+def _in_address(text: str, start: int, end: int) -> Iterator[_Secret]:
+    login = _LOGIN.match(text, start, end)
+    start = login.end() if login else start
+    host = (found[1] or "").lower() if (found := _HOST.match(text, start, end)) else ""
+    if login:
+        yield _Secret(*login.span(), "", host)
+    for parameter in _PARAMETER.finditer(text, start, end):
+        # The marks at its end belong to the sentence or the command around it.
+        value = parameter[2].rstrip(".,;:!?)]'\\")
+        if value and _is_secret(parameter[1], value):
+            yield _Secret(parameter.start(2), parameter.start(2) + len(value), parameter[1], host)
+
+
+def _in_context(text: str, secret: _Secret, instead: str | None = None) -> str:
+    """With its name or its @, even a short secret is no ordinary word."""
+    value = instead or text[secret.start : secret.end]
+    return text[text.rindex(secret.name, 0, secret.start) : secret.start] + value if secret.name else f"{value}@"
+
+
+def _by_itself(text: str, secret: _Secret) -> list[str]:
+    """The forms in which a server might quote it, unless it may be an ordinary word such as "postgres"."""
+    value = text[secret.start : secret.end].strip("'\"")
+    value = value if secret.name else value.partition(":")[2] or value.removesuffix(":")
+    return [form for form in (value, unquote(value)) if len(form) >= (_SURELY_NO_WORD if form.isalpha() else _SHORTEST)]
+
+
+def _with_gaps(text: str, secrets: Iterable[_Secret]) -> str:
+    return _replaced(text, secrets, lambda _: GAP)
+
+
+def _replaced(text: str, secrets: Iterable[_Secret], by: Callable[[_Secret], str]) -> str:
+    pieces, at = [], 0
+    for secret in secrets:
+        pieces += [text[at : secret.start], by(secret)]
+        at = secret.end
+    return "".join([*pieces, text[at:]])

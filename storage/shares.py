@@ -12,6 +12,11 @@ def of(db: Session, schedule_id: str) -> Sequence[Share]:
     return db.scalars(select(Share).where(Share.schedule_id == schedule_id).order_by(Share.person_id)).all()
 
 
+def with_person(db: Session, person_id: int) -> set[str]:
+    """The ids of the schedules that are shared with them."""
+    return set(db.scalars(select(Share.schedule_id).where(Share.person_id == person_id)))
+
+
 def level(db: Session, schedule_id: str, person_id: int) -> Level | None:
     share = db.get(Share, (schedule_id, person_id))
     return share.level if share else None

@@ -1,6 +1,7 @@
 import pytest
 
-from bot.commands.task import Task, name_for, read_task
+from bot.commands.task import Task, read_task
+from scheduler.naming import name_for
 from scheduler.errors import Refusal
 
 URL = "https://api.example.com/health"

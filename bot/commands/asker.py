@@ -1,7 +1,7 @@
 """Who asks, and from where."""
 
 import re
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field
 from typing import Literal, get_args
@@ -11,7 +11,7 @@ from sqlalchemy.orm import Session
 
 from bot.chat import Attachment
 from bot.commands.closings import without_closing
-from scheduler import access, lifecycle
+from scheduler import access, lifecycle, visibility
 from scheduler.access import Actor
 from scheduler.errors import NotAllowed, Refusal, Unknown
 from scheduler.installation import Installation
@@ -74,6 +74,13 @@ class Asker:
     def must_be_admin(self, to: str) -> None:
         if not self.actor.admin:
             raise NotAllowed(f"Only an admin can {to}. Ask one to do it.")
+
+    async def shown(self, schedule: Schedule) -> Schedule:
+        """As they may see it: an admin gets a copy without the words that they could not read where they go."""
+        return (await self.all_shown([schedule]))[0]
+
+    async def all_shown(self, found: Sequence[Schedule]) -> list[Schedule]:
+        return await visibility.shown(self.duly, self.actor, found)
 
     async def find(self, id_or_name: str, to: Use = "own", *, even_removed: bool = False) -> Schedule:
         """A schedule that they can't see gets the same answer as one that does not exist."""

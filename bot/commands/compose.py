@@ -12,11 +12,12 @@ from bot.commands.asker import Asker
 from bot.commands.describing import differences
 from bot.commands.options import Options
 from bot.commands.planning import plan_for
-from bot.commands.task import READY_MADE, Task, check_start, name_for, read_task
+from bot.commands.task import READY_MADE, Task, check_start, read_task
 from scheduler import lifecycle
 from scheduler.errors import NotAllowed, Refusal
 from scheduler.lifecycle import Blueprint
 from scheduler.moments import counted, now
+from scheduler.naming import name_for
 from scheduler.plan import Plan
 from scheduler.timing import NotUnderstood, Recurrence, Request, find_zone, parse_request
 from storage.tables import Schedule

@@ -6,6 +6,7 @@ from dataclasses import dataclass, field, replace
 from typing import Any
 
 from bot.commands.clauses import CHANNEL, check_conditions, split_clauses, split_name
+from scheduler.naming import name_for as name_for
 from scheduler.plan import Job
 
 _QUOTED = r"""["“„«'‘](?P<text>.+)["”“»'’]"""
@@ -83,17 +84,6 @@ def check_start(sentence: str) -> int | None:
     found = _CHECK.search(sentence)
     task = found and read_task(sentence[found.start() :])
     return found.start() if found and task and task.job == "check" else None
-
-
-def name_for(text: str) -> str:
-    """The first few words."""
-    name = ""
-    for word in re.sub(r"\{\{\s*\w+\s*\}\}|https?://", "", text[:200]).split()[:6]:
-        if name and len(name) + len(word) >= 40:
-            break
-        name = f"{name} {word}".lstrip()[:40]
-    name = re.sub(r"(?:\s(?:a|an|and|at|for|from|in|of|on|the|to|with))+$", "", name)
-    return name.strip(" \"'`“”‘’.,:;") or "schedule"
 
 
 def _unquoted(text: str) -> str:
