@@ -2,7 +2,7 @@
 
 from storage.tables.base import Instant, Serial, Table
 from storage.tables.knowledge import Allowance, Document, DocumentKind, Finding, SeenEntry, Severity, Spending
-from storage.tables.once import AdminWarning, InboxEvent, Leadership, Receipt, SeenEvent
+from storage.tables.once import AdminWarning, InboxEvent, Leadership, Outage, Receipt, SeenEvent
 from storage.tables.outbox import Delivery, DeliveryState, SentMessage
 from storage.tables.people import (
     OPERATOR_ID,
@@ -18,7 +18,7 @@ from storage.tables.people import (
     TokenKind,
 )
 from storage.tables.runs import Approval, ApprovalState, Cause, Run, RunStatus, Step, StepState
-from storage.tables.schedules import LEARNS_NOTHING_AFTER, TROUBLED, Level, Schedule, ScheduleStatus, Share
+from storage.tables.schedules import LEARNS_NOTHING_AFTER, TROUBLED, Level, PauseKind, Schedule, ScheduleStatus, Share
 
 __all__ = [
     "LEARNS_NOTHING_AFTER",
@@ -44,6 +44,8 @@ __all__ = [
     "Leadership",
     "Level",
     "NamedChat",
+    "Outage",
+    "PauseKind",
     "Person",
     "PrivateAddress",
     "Receipt",

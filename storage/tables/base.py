@@ -5,7 +5,7 @@ from typing import Any, ClassVar, Literal
 
 from sqlalchemy import JSON, BigInteger, Dialect, Index, Integer, MetaData, Text, TypeDecorator
 from sqlalchemy import text as sql
-from sqlalchemy.orm import DeclarativeBase
+from sqlalchemy.orm import DeclarativeBase, Mapped, mapped_column
 
 _EPOCH = datetime(1970, 1, 1, tzinfo=UTC)
 _MICROSECOND = timedelta(microseconds=1)
@@ -42,6 +42,11 @@ class Table(DeclarativeBase):
         dict[str, Any]: JSON(none_as_null=True),
         list[Any]: JSON(none_as_null=True),
     }
+
+
+def time_of_last_update() -> Mapped[datetime | None]:
+    """Every UPDATE sets it, so that a row that has stopped moving can be told from one that is being worked on."""
+    return mapped_column(onupdate=lambda: datetime.now(UTC))
 
 
 def partial_index(name: str, *columns: str, where: str, unique: bool = False) -> Index:

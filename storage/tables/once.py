@@ -1,7 +1,7 @@
 """What keeps a thing from happening twice."""
 
 from datetime import datetime
-from typing import Any
+from typing import Any, Literal
 
 from sqlalchemy import ForeignKey
 from sqlalchemy.orm import Mapped, mapped_column
@@ -21,6 +21,17 @@ class Leadership(Table):
     """The latest time that a leader's clock has shown, by which a clock that was set back is noticed."""
     clock_leaps: Mapped[list[Any] | None]
     """The recent spans that it passed over, through an outage or a jump, as pairs of Unix times."""
+
+
+class Outage(Table):
+    """A chat connection or a loop of the leader that has stopped working. Other processes learn of it here."""
+
+    __tablename__ = "outages"
+
+    kind: Mapped[Literal["chat", "loop"]] = mapped_column(primary_key=True)
+    name: Mapped[str] = mapped_column(primary_key=True)
+    epoch: Mapped[int]
+    """Of the leader that wrote it. It says nothing of a later one."""
 
 
 class AdminWarning(Table):

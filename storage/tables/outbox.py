@@ -6,7 +6,7 @@ from typing import Any, Literal
 from sqlalchemy import ForeignKey, Index
 from sqlalchemy.orm import Mapped, mapped_column
 
-from storage.tables.base import Serial, Table, partial_index
+from storage.tables.base import Serial, Table, partial_index, time_of_last_update
 
 DeliveryState = Literal["held", "pending", "sending", "sent", "uncertain", "failed"]
 
@@ -17,6 +17,7 @@ class Delivery(Table):
     __tablename__ = "deliveries"
     __table_args__ = (
         Index("ix_deliveries_queue", "state", "address", "id", "urgent"),
+        partial_index("ix_deliveries_updated", "updated_at", where="updated_at IS NOT NULL"),
         partial_index("ix_deliveries_group", "group_id", where="group_id IS NOT NULL"),
     )
 
@@ -29,6 +30,7 @@ class Delivery(Table):
     address: Mapped[str]
     notice: Mapped[dict[str, Any]]
     created_at: Mapped[datetime]
+    updated_at: Mapped[datetime | None] = time_of_last_update()
     urgent: Mapped[bool] = mapped_column(default=False)
     """It goes ahead of routine posts in other chats."""
     group_id: Mapped[int | None] = mapped_column(Serial, ForeignKey("deliveries.id", ondelete="SET NULL"))

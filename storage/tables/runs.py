@@ -6,7 +6,7 @@ from typing import Any, Literal
 from sqlalchemy import ForeignKey, Index
 from sqlalchemy.orm import Mapped, mapped_column, relationship
 
-from storage.tables.base import NEVER_REUSES_IDS, Serial, Table, partial_index
+from storage.tables.base import NEVER_REUSES_IDS, Serial, Table, partial_index, time_of_last_update
 from storage.tables.people import Person
 
 RunStatus = Literal[
@@ -130,6 +130,7 @@ class Approval(Table):
     """What the card and the executor need besides: the tool's source, class and schema, and why it asks."""
 
     state: Mapped[ApprovalState] = mapped_column(default="pending")
+    updated_at: Mapped[datetime | None] = time_of_last_update()
     expires_at: Mapped[datetime | None]
     reminded: Mapped[bool] = mapped_column(default=False)
     decided_by: Mapped[int | None] = mapped_column(ForeignKey("people.id"))

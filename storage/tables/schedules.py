@@ -12,11 +12,13 @@ from storage.tables.people import Person
 ScheduleStatus = Literal["active", "paused", "completed", "removed", "unlisted"]
 """A rehearsal's copy and a conversation are unlisted: they only give runs an owner, a plan and a budget."""
 Level = Literal["view", "run", "edit"]
+PauseKind = Literal["alone", "together", "together by admin", "owner left", "fault"]
+"""People pause one schedule alone, or many together. duly pauses one by itself for the last two reasons."""
 
 LEARNS_NOTHING_AFTER = 5
 TROUBLED = (
     "failure_causes IS NOT NULL OR delivery_faults IS NOT NULL OR watchdog_at IS NOT NULL "
-    f"OR learned_nothing >= {LEARNS_NOTHING_AFTER}"
+    f"OR learned_nothing >= {LEARNS_NOTHING_AFTER} OR pause_kind IN ('owner left', 'fault')"
 )
 
 
@@ -42,6 +44,8 @@ class Schedule(Table):
     """Set by a handover. What earlier runs read and did not deliver is not the new owner's to see."""
     name: Mapped[str]
     name_key: Mapped[str] = mapped_column(index=True)
+    name_is_chosen: Mapped[bool | None]
+    """A person gave it this name. Any other name was made from its words, and is as private as they are."""
     created_at: Mapped[datetime]
     revision: Mapped[int] = mapped_column(default=1)
     """Raised by each edit or change of status, so that a claim made from an older reading changes nothing."""
@@ -62,6 +66,7 @@ class Schedule(Table):
 
     zone: Mapped[str]
     status: Mapped[ScheduleStatus] = mapped_column(default="active")
+    pause_kind: Mapped[PauseKind | None]
     pause_reason: Mapped[str | None]
     resume_at: Mapped[datetime | None]
     pause_ended_at: Mapped[datetime | None]

@@ -3,6 +3,9 @@
 Tables are only ever altered in place. On SQLite, a batch that made one anew would delete the rows that refer to it.
 """
 
+import re
+import unicodedata
+
 import sqlalchemy as sa
 from alembic import context, op
 
@@ -12,12 +15,18 @@ down_revision = "0001"
 INSTANT = sa.BigInteger()
 SERIAL = sa.BigInteger().with_variant(sa.Integer(), "sqlite")
 
+_LOGIN = re.compile(r"[^\s/:]*:(?!//|\d+[/?])\S*?@(?![^\s/]*@)|(?<![^\s/])[^\s/:@]{20,}@(?=[\w.:-]+/)")
+_KEY = re.compile(r"(?i)(?<![\w-])([\w-]*(?:pass|pwd|secret|token|key|sig|auth)[\w-]*=)[^\s&]+")
+
 
 def upgrade() -> None:
+    op.add_column("schedules", sa.Column("name_is_chosen", sa.Boolean()))
+    _take_secrets_out_of_names()
     _encrypt_credentials()
     _order_deliveries()
     _track_private_data()
     _follow_the_clock()
+    _track_health()
     op.add_column("spending", sa.Column("guessed_dollars", sa.Double(), nullable=False, server_default="0"))
     op.create_table(
         "admin_warnings",
@@ -43,6 +52,45 @@ def _add_flag(table: str, column: str, true_where: str) -> None:
     op.execute(f"UPDATE {table} SET {column} = true WHERE {true_where}")
 
 
+def _without_secrets(text: str) -> str:
+    return _KEY.sub(r"\1…", _LOGIN.sub("", text))
+
+
+def _take_secrets_out_of_names() -> None:
+    """Format 1 named a schedule, and a check's finding, after words that may hold a password."""
+    db = op.get_bind()
+
+    def replace(table: str, column: str, schedule_id: str, old: str, new: str) -> None:
+        change = f"UPDATE {table} SET {column} = replace({column}, :old, :new) WHERE schedule_id = :id"
+        db.execute(sa.text(change), {"old": old, "new": new, "id": schedule_id})
+
+    renamed = {}
+    for schedule_id, old, plan in db.execute(sa.text("SELECT id, name, plan FROM schedules")).all():
+        new = old
+        # A name ends after 40 characters, which may be before the @ that shows where a password ends.
+        for address in re.findall(r'://([^\s"\\]+)', plan):
+            if _LOGIN.match(address):
+                new = new.replace(address[:40].rstrip(".,:;"), _without_secrets(address)[:40])
+        if (new := _without_secrets(new)) != old:
+            # With its id, it can't collide with another name.
+            renamed[schedule_id] = old, (new := f"{new[:70]} ({schedule_id})")
+            key = " ".join(unicodedata.normalize("NFKC", new).casefold().split())
+            rename = sa.text("UPDATE schedules SET name = :name, name_key = :key WHERE id = :id")
+            db.execute(rename, {"name": new, "key": key, "id": schedule_id})
+            replace("runs", "thread_name", schedule_id, old, new)
+    for schedule_id, title in db.execute(sa.text("SELECT schedule_id, title FROM findings WHERE key = 'check'")).all():
+        replace("findings", "title", schedule_id, title, _without_secrets(title))
+
+    deliveries = sa.table("deliveries", sa.column("id"), sa.column("schedule_id"), sa.column("notice", sa.JSON()))
+    unsent = sa.select(deliveries).where(sa.text("state = 'pending' AND parts IS NULL"))
+    for delivery_id, schedule_id, notice in db.execute(unsent).all():
+        if schedule_id in renamed:
+            notice["schedule_name"] = renamed[schedule_id][1]
+            quoted = [key for key in ("title", "text") if key in notice and notice.get("form") != "typed"]
+            notice |= {key: _without_secrets(notice[key]) for key in quoted}
+            db.execute(deliveries.update().where(deliveries.c.id == delivery_id).values(notice=notice))
+
+
 def _order_deliveries() -> None:
     _add_flag("deliveries", "urgent", "subject LIKE 'finding:%' OR subject LIKE 'approvals:%'")
     op.drop_index("ix_deliveries_queue", "deliveries")
@@ -57,6 +105,41 @@ def _follow_the_clock() -> None:
     op.add_column("leadership", sa.Column("clock_reached", INSTANT))
     op.add_column("leadership", sa.Column("clock_leaps", sa.JSON()))
     op.add_column("schedules", sa.Column("pause_ended_at", INSTANT))
+
+
+def _track_health() -> None:
+    op.add_column("approvals", sa.Column("updated_at", INSTANT))
+    op.add_column("deliveries", sa.Column("updated_at", INSTANT))
+    updated = sa.text("updated_at IS NOT NULL")
+    op.create_index(
+        "ix_deliveries_updated", "deliveries", ["updated_at"], sqlite_where=updated, postgresql_where=updated
+    )
+    op.create_table(
+        "outages",
+        sa.Column("kind", sa.Text(), nullable=False),
+        sa.Column("name", sa.Text(), nullable=False),
+        sa.Column("epoch", SERIAL, nullable=False),
+        sa.PrimaryKeyConstraint("kind", "name", name="pk_outages"),
+    )
+    # Format 1 told the kinds of pause apart by their wording.
+    op.add_column("schedules", sa.Column("pause_kind", sa.Text()))
+    op.execute("""
+        UPDATE schedules SET pause_kind = CASE
+            WHEN pause_reason LIKE 'Paused together with others by an admin,%' THEN 'together by admin'
+            WHEN pause_reason LIKE 'Paused together with others%' THEN 'together'
+            WHEN pause_reason = 'Its owner has left.' THEN 'owner left'
+            WHEN pause_reason LIKE 'Paused %' OR pause_reason = 'It was added paused.' THEN 'alone'
+            ELSE 'fault'
+        END WHERE pause_reason IS NOT NULL
+    """)
+    troubled = sa.text(
+        "failure_causes IS NOT NULL OR delivery_faults IS NOT NULL OR watchdog_at IS NOT NULL "
+        "OR learned_nothing >= 5 OR pause_kind IN ('owner left', 'fault')"
+    )
+    op.drop_index("ix_schedules_troubled", "schedules")
+    op.create_index(
+        "ix_schedules_troubled", "schedules", ["owner_id"], sqlite_where=troubled, postgresql_where=troubled
+    )
 
 
 def _track_private_data() -> None:
