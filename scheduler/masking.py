@@ -111,7 +111,7 @@ class Mask:
 
     def knowing(self, written: str) -> "Mask":
         """A mask that also knows the secrets in one schedule's words. They must not garble other people's results."""
-        gaps = {}
+        gaps = dict(self._own)
         for secret in _secrets_in(written):
             if secret.host is not None or _is_secret(secret.name, written[secret.start : secret.end]):
                 gaps[_in_context(written, secret)] = _in_context(written, secret, GAP)

@@ -12,6 +12,7 @@ Job = Literal["message", "command", "check", "agent", "heartbeat", "dream", "dig
 """A heartbeat is an agent with a ready-made brief. A dream and a digest fold runs into memory."""
 
 LONGEST_AGENT_MINUTES = 60
+GATES = ("gate_url", "gate_tool", "gate_command")
 
 
 class Plan(Preferences):
@@ -41,6 +42,11 @@ class Plan(Preferences):
     @property
     def gate(self) -> str | None:
         return self.gate_url or self.gate_tool or self.gate_command
+
+    @property
+    def with_secrets(self) -> str:
+        """All its words that may hold a password or a key. A message has none, as it is written to be read."""
+        return "" if self.job == "message" else f"{self.text}\n{self.gate or ''}"
 
     @property
     def shortest_gap(self) -> timedelta:

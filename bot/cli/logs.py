@@ -4,13 +4,16 @@ import json
 import logging
 from datetime import UTC, datetime
 
-from scheduler.masking import Mask
+from scheduler.masking import Mask, masked_addresses
 
 
 class _Masking(logging.Formatter):
     def __init__(self, mask: Mask) -> None:
         super().__init__("%(asctime)s %(levelname)s %(message)s", "%Y-%m-%d %H:%M:%S")
-        self._mask = mask
+        self._known = mask
+
+    def _mask(self, text: str) -> str:
+        return masked_addresses(self._known(text))
 
     def format(self, record: logging.LogRecord) -> str:
         return self._mask(super().format(record))

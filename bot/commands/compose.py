@@ -13,12 +13,13 @@ from bot.commands.describing import differences
 from bot.commands.options import Options
 from bot.commands.planning import plan_for
 from bot.commands.task import READY_MADE, Task, check_start, read_task
-from scheduler import lifecycle
+from scheduler import lifecycle, visibility
 from scheduler.errors import NotAllowed, Refusal
 from scheduler.lifecycle import Blueprint
+from scheduler.masking import GAP, secrets_in, unmasked
 from scheduler.moments import counted, now
 from scheduler.naming import name_for
-from scheduler.plan import Plan
+from scheduler.plan import GATES, Plan
 from scheduler.timing import NotUnderstood, Recurrence, Request, find_zone, parse_request
 from storage.tables import Schedule
 
@@ -40,10 +41,16 @@ class Proposal:
     """Its timing counts from the moment at which it was read."""
     changes: list[str] = field(default_factory=list)
     first_run: datetime | None = None
-    """Both for an edit."""
+    """`changes` and `first_run` are set only when this is an edit."""
+    withheld: Blueprint | None = None
+    """What to show instead of `blueprint`, if the editor may not read the schedule's words."""
+
+    @property
+    def shown(self) -> Blueprint:
+        return self.withheld or self.blueprint
 
     def change_text(self, *more_notes: str) -> str:
-        lines = views.blueprint_lines(self.blueprint, self.first_run)
+        lines = views.blueprint_lines(self.shown, self.first_run)
         return "\n".join([*(self.changes or ["That changes nothing."]), "", *lines, *self.notes, *more_notes])
 
 
@@ -60,7 +67,8 @@ async def compose(asker: Asker, options: Options, at: datetime) -> Proposal:
         raise Refusal(f"I have the timing ({request.recurrence.describe()}), but not what to do then. Add that.")
     usual = {"to": ["thread" if task.job == "dream" else asker.address or "thread"]}
     options = _with_said(options, usual | task.said)
-    plan, notes = await plan_for(asker, options, task, Plan(job="message", text=""))
+    blank = Plan(job="message", text="")
+    plan, notes = await plan_for(asker, *_with_secrets_of(blank, options, task), blank)
     _check_gap(request.recurrence, plan)
     name = options.name or name_for(task.text)
     notes = [*views.assumed(request), *notes, *await places.unreachable_owner(asker)]
@@ -72,9 +80,10 @@ async def compose(asker: Asker, options: Options, at: datetime) -> Proposal:
 
 async def recompose(asker: Asker, schedule: Schedule, options: Options, at: datetime) -> Proposal:
     """`schedule`, with only the given options changed."""
-    plan, recurrence = lifecycle.read(schedule)
+    stored = visibility.whole(schedule)
+    plan, recurrence = lifecycle.read(stored)
     zone = find_zone(options.tz) if options.tz else recurrence.zone
-    before, notes, words, relative = Blueprint(schedule.name, plan, recurrence), [], options.text, False
+    before, notes, words, relative = Blueprint(stored.name, plan, recurrence), [], options.text, False
     if options.when or options.text:
         request = read_timing(options, zone, at)
         recurrence, words = request.recurrence, options.text if options.when else request.task
@@ -88,11 +97,21 @@ async def recompose(asker: Asker, schedule: Schedule, options: Options, at: date
             f"Only its owner, {schedule.owner.name}, can change what {schedule.name} does or where it goes."
         )
     options = _with_said(options, task.said if task else {})
-    plan, more_notes = await plan_for(asker, options, task, plan)
+    plan, more_notes = await plan_for(asker, *_with_secrets_of(plan, options, task), plan)
     _check_gap(recurrence, plan)
-    after = Blueprint(options.name or schedule.name, plan, recurrence)
+    after = Blueprint(options.name or stored.name, plan, recurrence)
     first_run = await asker.duly.db.read(lifecycle.first_run_after_edit, schedule, recurrence, now())
-    return Proposal(after, notes + more_notes, relative, differences(before, after), first_run)
+    if stored is schedule:
+        return Proposal(after, notes + more_notes, relative, differences(before, after), first_run)
+    was = Blueprint(schedule.name, visibility.withheld_plan(before.plan), before.recurrence)
+    shown = Blueprint(options.name or schedule.name, visibility.withheld_plan(plan), recurrence)
+    return Proposal(after, notes, relative, differences(was, shown), first_run, shown)
+
+
+def with_secrets(options: Options, original: str) -> Options:
+    """A form shows gaps where the secrets of `original` are, and gives them back as gaps."""
+    given = {name: getattr(options, name) for name in ("prompt", "check", "command", *GATES)}
+    return options.but(**{name: unmasked(text, original) for name, text in given.items() if text})
 
 
 def zone_for(asker: Asker, options: Options) -> ZoneInfo:
@@ -118,6 +137,17 @@ def read_timing(options: Options, zone: ZoneInfo, at: datetime) -> Request:
     if options.when and request.task:
         raise Refusal(f"I can't place “{request.task[:80]}” in the timing. Leave it out, or say it another way.")
     return request
+
+
+def _with_secrets_of(plan: Plan, options: Options, task: Task | None) -> tuple[Options, Task | None]:
+    options = with_secrets(options, plan.with_secrets)
+    texts = [getattr(options, name) or "" for name in GATES]
+    if task and task.job != "message":
+        task = replace(task, text=unmasked(task.text, plan.with_secrets))
+        texts.append(task.text)
+    if any(GAP in secrets_in(text) for text in texts) and GAP not in secrets_in(plan.with_secrets):
+        raise Refusal(f"“{GAP}” stands for a password or key that I don't have for that place. Type it out in full.")
+    return options, task
 
 
 def _check_gap(recurrence: Recurrence, plan: Plan) -> None:

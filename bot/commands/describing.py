@@ -1,23 +1,20 @@
 """A plan in words, for a preview or a schedule's card."""
 
 import json
-import re
 import textwrap
 from collections.abc import Iterator
+from typing import Any
 
 from scheduler.lifecycle import Blueprint
+from scheduler.masking import masked
 from scheduler.moments import counted
-from scheduler.plan import Plan
+from scheduler.plan import GATES, Plan
 from scheduler.preferences import DEFAULT_AGENT, NO_DEADLINE, NOTHING, Preferences
 
 _NOT_IN_WORDS = (
     *("model", "tools", "workspace", "deadline", "late_limit", "hold", "verify", "continuity", "checklist"),
     *("replan_every", "output_schema", "reflect", "thread_name"),
 )
-_VALUE = r"""(?:'[^']*'|"[^"]*"|[^\s;'"])*+"""
-_EXPORTED = re.compile(rf"^export(?: \w+={_VALUE})+;")
-_ASSIGNMENT = re.compile(rf"\b(\w+)={_VALUE}")
-_SECRET_ASSIGNMENT = re.compile(rf"(?i)\b(\w{{0,40}}(?:pass|secret|token|key)\w{{0,40}})={_VALUE}")
 _MODES = {
     "standard": "reports every run",
     "alert": "alerts only on what is new or worse",
@@ -39,11 +36,13 @@ def plan_lines(plan: Plan) -> list[str]:
 
 
 def shown_text(plan: Plan) -> str:
-    """A command may set a password, as a crontab's variables do. Only the operator's export has those."""
-    if plan.job != "command":
-        return plan.text
-    exported, rest = _EXPORTED.match(plan.text), _EXPORTED.sub("", plan.text)
-    return (_ASSIGNMENT.sub(r"\1=…", exported[0]) if exported else "") + _SECRET_ASSIGNMENT.sub(r"\1=…", rest)
+    """A message is delivered as it was written, so only other jobs have secrets to mask."""
+    return plan.text if plan.job == "message" else masked(plan.text)
+
+
+def shown_options(plan: Plan, *, but_defaults: bool = False) -> dict[str, Any]:
+    options = plan.model_dump(include=set(Preferences.model_fields), exclude_defaults=but_defaults)
+    return options | {name: masked(options[name]) for name in GATES if options.get(name)}
 
 
 def differences(old: Blueprint, new: Blueprint) -> list[str]:
@@ -55,16 +54,17 @@ def differences(old: Blueprint, new: Blueprint) -> list[str]:
             "name": blueprint.name,
             "timing": blueprint.recurrence.describe(),
             "job": plan.job,
-            "text": textwrap.shorten(shown_text(plan)[:1000], 200, placeholder="…"),
+            "text": plan.text,
             "to": tuple(plan.destinations.values()),
             "reads": tuple(plan.channels),
             **{name: getattr(plan, name) for name in Preferences.model_fields},
         }
 
     before, after = facts(old), facts(new)
-    changed = (
-        name for name in before if before[name] != after[name] or (name == "text" and old.plan.text != new.plan.text)
-    )
+    changed = [name for name in before if before[name] != after[name]]
+    # Compared before they are masked, as a new password is a change too.
+    for shown, plan in ((before, old.plan), (after, new.plan)):
+        shown |= shown_options(plan) | {"text": textwrap.shorten(shown_text(plan)[:1000], 200, placeholder="…")}
     return [f"{name.replace('_', '-')}: {written(before[name])} → {written(after[name])}" for name in changed]
 
 
@@ -112,7 +112,7 @@ def _extras(plan: Plan) -> Iterator[str]:
         f"Tells {{}} after {plan.escalate_after:g} minutes unacknowledged": ", ".join(plan.escalate_to),
         "Reminds every {}": plan.remind and counted(plan.remind, "minute"),
         "Quiet {}": plan.quiet_hours,
-        "Wakes when this changes: {}": plan.gate,
+        "Wakes when this changes: {}": plan.gate and masked(plan.gate),
         "Budget {}": ", ".join(plan.budget),
         "Shares memory under {}": ", ".join(plan.subjects),
         "Tells its owner when each run ends": plan.notify,

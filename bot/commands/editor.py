@@ -9,7 +9,7 @@ from bot.cards import Button, text_card
 from bot.chat import Answer, Field, Form, Prompt, Reply
 from bot.commands import changes, drafting, fields, recurrence_controls, retiming, views
 from bot.commands.asker import Asker
-from bot.commands.compose import read_timing, zone_for
+from bot.commands.compose import read_timing, with_secrets, zone_for
 from bot.commands.options import JOB_OPTIONS, Options, options_of
 from bot.commands.table import button, prompting
 from bot.commands.wishes import CLOSED, Opened, Wish, open_draft
@@ -48,7 +48,7 @@ async def _of_draft(asker: Asker, draft_id: str) -> Answer:
     draft = await open_draft(asker, draft_id)
     asker, wish = draft.asker, draft.wish
     if not wish.shown:
-        blueprint = (await wish.proposal(asker, draft.created_at)).blueprint
+        blueprint = (await wish.proposal(asker, draft.created_at)).shown
         wish = wish.having(options=_spelled_out(wish, blueprint), shown=fields.values_of(asker, blueprint))
         await asker.duly.note(draft.rewrite, wish)
     return _editor(asker, draft.id, wish)
@@ -118,7 +118,9 @@ async def _apply(draft: Opened, entered: Mapping[str, str]) -> Reply:
         if not changed and wish.edits and earlier.keys() <= {"mentions"}:
             return Reply(text_card("Nothing was changed."))
         mentions = {"mentions": {**wish.options.mentions, **asker.mentions}}
-        return await drafting.instead_of(draft, wish.but().having(options=Options.of(earlier | changed | mentions)))
+        typed = "\n".join(value for value in wish.options.given().values() if isinstance(value, str))
+        options = with_secrets(Options.of(earlier | changed | mentions), typed)
+        return await drafting.instead_of(draft, wish.but().having(options=options))
     except Refusal as refusal:
         await asker.duly.note(draft.rewrite, wish.having(entered=dict(entered)))
         return Reply(text_card(str(refusal), Button("Edit again", f"form:{draft.id}", "primary")), private=True)

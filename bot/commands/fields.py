@@ -6,7 +6,7 @@ from typing import Any
 from bot.chat import Field
 from bot.commands import changes, recurrence_controls
 from bot.commands.asker import Asker
-from bot.commands.describing import shown_text, written
+from bot.commands.describing import shown_options, shown_text, written
 from bot.commands.options import JOB_OPTIONS
 from scheduler.errors import Refusal
 from scheduler.lifecycle import Blueprint
@@ -30,7 +30,7 @@ def blank(asker: Asker) -> dict[str, str]:
 
 def values_of(asker: Asker, blueprint: Blueprint) -> dict[str, str]:
     plan = blueprint.plan
-    chosen = plan.model_dump(include=set(_OTHERS), exclude_defaults=True)
+    chosen = {name: value for name, value in shown_options(plan, but_defaults=True).items() if name in _OTHERS}
     return recurrence_controls.values_of(blueprint.recurrence) | {
         "tz": blueprint.recurrence.zone.key,
         "name": blueprint.name,

@@ -8,11 +8,10 @@ from zoneinfo import ZoneInfo
 
 from bot.commands import views
 from bot.commands.calendar import Month, Planned
-from bot.commands.describing import shown_text
+from bot.commands.describing import shown_options, shown_text
 from scheduler import lifecycle
 from scheduler.approvals import cards
 from scheduler.errors import Refusal
-from scheduler.preferences import Preferences
 from scheduler.timing import Request
 from storage.tables import Approval, Delivery, Run, Schedule
 
@@ -44,7 +43,7 @@ def whole_record(schedule: Schedule) -> Record:
     """With every option, by the names that an edit takes."""
     options: Record = {}
     with suppress(Refusal):
-        options = lifecycle.read(schedule)[0].model_dump(include=set(Preferences.model_fields))
+        options = shown_options(lifecycle.read(schedule)[0])
     return schedule_record(schedule) | {"options": options}
 
 
