@@ -7,7 +7,7 @@ from functools import cache, wraps
 from typing import Concatenate, ParamSpec, TypeVar
 
 from scheduler.timing.errors import Ambiguous, TimingError, question
-from scheduler.timing.grammar.tokens import Token
+from scheduler.timing.grammar.tokens import END, Token
 
 T = TypeVar("T")
 P = ParamSpec("P")
@@ -89,6 +89,19 @@ class Cursor:
             if not self.take(joiners):
                 break
         self.at = end
+        return found
+
+    def up_to(self, end: int, read: Callable[["Cursor"], T | None]) -> T | None:
+        """What `read` makes of exactly the tokens from here to `end`, as if the text stopped there."""
+        since, token = self.at, self.tokens[end]
+        self.tokens[end], self.words[end] = token._replace(word=END), END
+        try:
+            found = tentatively(self, read)
+        finally:
+            self.tokens[end], self.words[end] = token, token.word
+        if found is None or self.at != end:
+            self.at = since
+            return None
         return found
 
     def ask(self, since: int, prompt: str, replacements: Mapping[str, str]) -> Ambiguous:

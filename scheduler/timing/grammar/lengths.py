@@ -4,6 +4,7 @@ from scheduler.timing.days import DAY, EVEN_WEEKS, ODD_WEEKS, Unit
 from scheduler.timing.errors import TimingError
 from scheduler.timing.grammar.cursor import Cursor, rule
 from scheduler.timing.grammar.parts import Cadence, Frequency, Offset, Step
+from scheduler.timing.grammar.sentence import at_boundary
 from scheduler.timing.grammar.vocabulary import ADVERBS, DAY_PARTS, PLURAL_WEEKDAYS, UNITS, WEEKDAYS
 
 MAX_YEARS = 50
@@ -11,6 +12,8 @@ BUSINESS_DAY = "business day|working day|work day|workday|weekday|week day|biz d
 BUSINESS_DAYS = BUSINESS_DAY.replace("|", "s|") + "s"
 EVERY = "every|every single|once every|once in every|of every|on every|in every|@ every|at every"
 _POSSESSIVES = {f"{word}'s": length for word, length in UNITS.items()}  # "In a week's time"
+# "Twenty second" has been joined into one ordinal by now.
+_UNITS_AFTER_EVERY = UNITS | {"twenty-second": (Unit.SECONDLY, 20), "thirty-second": (Unit.SECONDLY, 30)}
 _TIMES = {"once": 1, "twice": 2, "thrice": 3}
 MOST_PER_PERIOD = 4  # "Daily 3 times" says how often, and "daily 10 times" is a count.
 _NEAREST_WEEKDAYS = {1: ("weekday",), 2: ("Mon, Wed and Fri", "Tue and Thu"), 3: ("Mon and Thu", "Tue and Fri")}
@@ -158,7 +161,7 @@ def _every(c: Cursor) -> Step | Cadence | None:
     if not alternate and (terms := length(c)):
         return _repeating(terms, quarters=c.peek(-1).word == "quarter" and terms == [(3, Unit.MONTHLY)])
     since, ordinal = c.at, c.token.ordinal
-    if ordinal and c.peek(1).word in UNITS and c.peek(2).word != "of":
+    if ordinal and (c.peek(1).word in UNITS or c.peek(1).word in DAY_PARTS) and c.peek(2).word != "of":
         c.at += 1
     multiple = 2 if alternate or c.take("other") else ordinal if c.at > since else c.whole_number()
     if multiple is not None:
@@ -170,10 +173,10 @@ def _every(c: Cursor) -> Step | Cadence | None:
             raise _fixed_days_instead(c, start, multiple)
     c.take("calendar")
     word = c.word
-    if word == "second" and not c.peek(1).is_punctuation:
-        return None
-    found = c.take_from(UNITS) if len(word) > 1 else None
-    if found is None:
+    has_hyphen = "-" in c.typed(c.at, c.at + 1)
+    found = c.take_from(_UNITS_AFTER_EVERY) if len(word) > 1 and not has_hyphen else None
+    # "Second" is the unit unless it counts what follows, as in "every second row".
+    if found is None or (word.endswith("second") and not at_boundary(c)):
         return None
     c.take("of the week|of the year" if word == "day" else "of the day")
     amount = (multiple or 1) + 0.5 * bool(c.take("and a half"))

@@ -5,7 +5,7 @@ from zoneinfo import ZoneInfo
 from scheduler.timing.days import HOUR
 from scheduler.timing.errors import TimingError
 from scheduler.timing.grammar.clocks import AT, clock, open_window, window
-from scheduler.timing.grammar.cursor import AND, Cursor, rule, tentatively
+from scheduler.timing.grammar.cursor import AND, THROUGH, Cursor, rule, tentatively
 from scheduler.timing.grammar.dates import DOTTED_DATE, dates, one_date
 from scheduler.timing.grammar.lengths import BUSINESS_DAY, MOST_PER_PERIOD, offset, offset_of, span
 from scheduler.timing.grammar.ordinals import nth_of_them
@@ -13,6 +13,7 @@ from scheduler.timing.grammar.parts import Bounds, Clock, Count, Dates, Except, 
 from scheduler.timing.grammar.sentence import at_boundary
 from scheduler.timing.grammar.vocabulary import DAY_PARTS, MONTH_NAMES, PLURAL_WEEKDAYS, UNITS, words
 from scheduler.timing.hours import in_day_part
+from scheduler.timing.patterns import day_text, first_match
 from scheduler.timing.public_holidays import find_place
 from scheduler.timing.zones import country_of
 
@@ -30,6 +31,8 @@ EXCEPTS = (
     "omitting|ignore|ignoring|avoid|avoiding|don't run|do not run|pause|pausing|leaving out|"
     "leave out|expect|but|exc|ex|w / o"
 )
+_JOINTS = {joint.split()[0] for joint in THROUGH.split("|")}
+_LONGEST_DAY = 8  # In tokens.
 _LEFT_OUT = words("excluded excepted off skipped")
 _HOLIDAY_KINDS = "public|bank|national|legal|statutory|stat|official|federal|state"
 _OFF_DAY = (
@@ -48,17 +51,53 @@ def bounds(c: Cursor) -> Bounds | None:
         return Bounds(start, end) if start and end else None
     if lead := c.take(STARTS):
         c.take("from")
-        start = _point(c)
+        start, end = _first_and_last_day(c) or (_point(c), None)
         if start is None or (lead == "after" and not start.dates):
             return None
+        if start.dates and (days := start.dates.within) and days.is_range:  # "Starting March 12-16"
+            start, end = start._replace(dates=Dates(days=(days.first,))), Point(Dates(days=(days.last,)))
         c.take(
             "on|onwards|onward|forward"
             if c.peek(1).is_punctuation or c.peek(1).word in ("at", "every")
             else "onwards|onward"
         )
-        return Bounds(start._replace(exclusive=lead == "after"), _end(c, "to|-"))
+        return Bounds(start._replace(exclusive=lead == "after"), end or _end(c, "to|-"))
     end = _end(c, ENDS)
     return Bounds(end=end) if end else None
+
+
+@rule
+def from_until(c: Cursor) -> Bounds | None:
+    """The ranges whose start must not be counted back from their end, as that of "from Dec 20 to Jan 15" is."""
+    since = c.at
+    whole = tentatively(c, dates) if c.word == "from" else None
+    whole_end, c.at = c.at, since + 1
+    bounded = _first_and_last_day(c) if whole else None
+    if not (whole and bounded and c.at >= whole_end and (first := bounded[0].dates) and (last := bounded[1].dates)):
+        return None
+    if first.months and not first.patterns and "until" in c.words[since : c.at]:
+        return Bounds(*bounded)  # Only "from June to February" comes round each year.
+    today = c.today.toordinal()
+    if not (whole.within and first.patterns and last.patterns and c.at == whole_end):
+        return None
+    start = first_match(today, first.patterns)
+    if start - today >= today - whole.within.first:
+        return None
+    ranges = (
+        f"until {day_text(whole.within.last)}",
+        f"from {day_text(start)} to {day_text(first_match(start, last.patterns))}",
+    )
+    labels = (f"From now {ranges[0]}", ranges[1].replace("from", "From"))
+    raise c.ask(since, "Today is within those dates. Which do you mean?", dict(zip(labels, ranges, strict=True)))
+
+
+@rule
+def _first_and_last_day(c: Cursor) -> tuple[Point, Point] | None:
+    """Read alone, "June until February" and "Friday to Wednesday" would each be one set of days."""
+    joint = next((at for at in range(c.at + 1, c.at + _LONGEST_DAY) if c.peek(at - c.at).word in _JOINTS), None)
+    start = c.up_to(joint, _point) if joint else None
+    end = _end(c, THROUGH) if start and start.dates else None
+    return (start, end) if start and end and end.dates else None
 
 
 def _names_a_range(c: Cursor) -> bool:

@@ -54,6 +54,8 @@ def counted_days(c: Cursor, every: bool = False) -> Dates | None:
     interval = ""
     if single and (nth := first.weekdays[0].nth) > 1:
         interval = f"{nth} weeks on {WEEKDAY_NAMES[first.weekdays[0].day].title()}"
+    elif said[1:] == ["weekend"] and (nth := first.weekdays[0].nth) > 1:
+        interval = f"{nth} weeks on Saturday and Sunday"
     elif not others and first.positions in ((2,), (3,)) and not first.monthdays:
         interval = f"{first.positions[0]} business days"
     if every and interval and not month_follows(c):

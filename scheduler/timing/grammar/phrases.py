@@ -23,6 +23,7 @@ _RULES: tuple[Callable[[Cursor], Part | None], ...] = (
     lengths.cadence,
     lengths.frequency,
     lengths.offset,
+    limits.from_until,
     dates,
     clocks.day_parts,
     clocks.windows,

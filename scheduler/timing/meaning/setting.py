@@ -69,5 +69,6 @@ def period_of(dates: Dates, earliest: int) -> Period:
         return Period(day, day)
     if dates.within:
         return dates.within
-    day = first_match(earliest, [Days(Unit.DAILY, months=dates.months)])
-    return month_period(date.fromordinal(day).replace(day=1))
+    first = date.fromordinal(first_match(earliest, [Days(Unit.DAILY, months=dates.months)])).replace(day=1)
+    in_a_row = next((ahead for ahead in range(1, 12) if (first.month + ahead - 1) % 12 + 1 not in dates.months), 12)
+    return month_period(first, in_a_row)
