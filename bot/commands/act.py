@@ -58,12 +58,16 @@ async def rehearse_saved(asker: Asker, schedule: Schedule) -> Run:
 async def pause(asker: Asker, schedule: Schedule, until: datetime | None = None) -> Schedule:
     def by_hand(tx: Transaction, current: Schedule) -> Schedule:
         lifecycle.take_back(tx, current, "The schedule was paused.")
-        return lifecycle.pause(tx, current, f"Paused by {asker.actor.name}{end}.", until)
+        return lifecycle.pause(tx, current, reason, until)
+
+    def is_paused_so(_: Transaction, current: Schedule) -> bool:
+        return (current.status, current.pause_reason, current.resume_at) == ("paused", reason, until)
 
     end = f" until {day_and_time(until, ZoneInfo(schedule.zone))}" if until else ""
+    reason = f"Paused by {asker.actor.name}{end}."
     if until:
         await _check_owner(asker, schedule)
-    return await _change(asker, schedule, "paused", ("active", "paused"), by_hand)
+    return await _change(asker, schedule, "paused", ("active", "paused"), by_hand, is_paused_so)
 
 
 async def resume(asker: Asker, schedule: Schedule) -> Schedule:
@@ -71,14 +75,21 @@ async def resume(asker: Asker, schedule: Schedule) -> Schedule:
     return await _change(asker, schedule, "resumed", ("paused",), lifecycle.resume)
 
 
-async def skip(asker: Asker, schedule: Schedule) -> Schedule:
-    if schedule.status != "active":
+async def skip(asker: Asker, schedule: Schedule, due_at: datetime | None = None) -> Schedule:
+    """`due_at` is the run that the person was shown as the next. No other is skipped in its place."""
+    if schedule.status != "active" and not due_at:
         raise Conflict(f"{schedule.name} is {schedule.status}, so it has no next run to skip. Resume or edit it first.")
-    reason = f"{asker.actor.name} skipped it."
-    # As it was read, so that of two presses at once only one counts.
-    return await _change(
-        asker, schedule, "skipped a run", ("active",), lambda tx, _: lifecycle.skip(tx, schedule, reason)
-    )
+    due_at = due_at or schedule.next_run_at
+
+    def is_skipped(tx: Transaction, current: Schedule) -> bool:
+        return any(run.due_at == due_at for run in history.skipped_ahead(tx.db, current.id, tx.now))
+
+    def if_still_next(tx: Transaction, current: Schedule) -> Schedule:
+        if current.status != "active" or current.next_run_at != due_at:
+            raise Conflict(f"That run of {current.name} is no longer its next. Look at the schedule again.")
+        return lifecycle.skip(tx, current, f"{asker.actor.name} skipped it.")
+
+    return await _change(asker, schedule, "skipped a run", ("active", "paused"), if_still_next, is_skipped)
 
 
 async def cancel(asker: Asker, schedule: Schedule) -> list[int]:
@@ -151,11 +162,14 @@ async def _change(
     action: str,
     starts_from: tuple[ScheduleStatus, ...],
     change: Callable[[Transaction, Schedule], Schedule],
+    is_done: Callable[[Transaction, Schedule], bool] = lambda *_: False,
 ) -> Schedule:
     """Resuming an active schedule, like a second press of any button, changes nothing."""
 
     def if_needed(tx: Transaction) -> Schedule:
         current = schedules.get(tx.db, schedule.id)
+        if is_done(tx, current):
+            return current
         if current.status in starts_from:
             is_held = current.status == "paused" and (current.pause_reason or "").startswith(lifecycle.BY_ADMIN_FOR_ALL)
             if is_held and action in ("paused", "resumed"):

@@ -1,12 +1,13 @@
 """Approve, deny and answer. A button's value proves nothing: who may decide is checked at each press."""
 
 import json
+from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
 
 from sqlalchemy.orm import Session
 
-from bot.commands import look
+from bot.commands import look, views
 from bot.commands.asker import Asker, as_id
 from scheduler import access
 from scheduler.approvals import cards, deciding
@@ -23,6 +24,10 @@ MOST_COUNTED = 100
 _PAGE = 500
 _NOT_YOURS = "That is not yours to decide: only its approvers and the admins can. Ask one of them."
 _STRAIGHT_QUOTES = str.maketrans("“”„\N{NO-BREAK SPACE}", '""" ')
+
+
+class Repeated(Conflict):
+    """The asker has already decided it in just this way."""
 
 
 @dataclass(frozen=True)
@@ -132,8 +137,7 @@ def why_closed(approval: Approval) -> str | None:
     if approval.state == "cancelled":
         return f"That was cancelled, and nothing was done. {approval.result}"
     if approval.decider:
-        decision = approval.state if approval.state in ("denied", "answered") else "approved"
-        return f"{approval.decider.name} has already {decision} that."
+        return f"{approval.decider.name} has already {_decision(approval)} that."
     return None
 
 
@@ -156,27 +160,51 @@ async def _settle(
         deciding.decide, proposed, state, asker.actor.id, words=words, edited=edited, always=always
     ):
         return won
-    raise Conflict(why_closed((await find(asker, str(approval.id))).approval) or "That is no longer open.")
+    request = await find(asker, str(approval.id))
+    current = request.approval
+    is_repeat = (
+        (current.decided_by, _decision(current), current.edited) == (asker.actor.id, state, edited)
+        and (state == "approved" or current.result == words)
+        and (not always or current.tool in (request.schedule.grants or ()))
+    )
+    raise (Repeated if is_repeat else Conflict)(why_closed(current) or "That is no longer open.")
 
 
-async def _edited(approval: Approval, text: str) -> Arguments:
+def _decision(approval: Approval) -> ApprovalState:
+    """What a person decided, whatever became of the call afterwards."""
+    return approval.state if approval.state in ("denied", "answered") else "approved"
+
+
+async def _edited(approval: Approval, text: str) -> Arguments | None:
+    """None if nothing was changed."""
     text = text.strip().removeprefix("```json").strip("`")
     if len(text) > LARGEST_FOR_APPROVAL:
         raise Refusal("Nothing was done: that is too large for one call.")
     # Phones curl the quotes that people type.
     text = text if _is_json(text) else text.translate(_STRAIGHT_QUOTES)
     try:
-        arguments = json.loads(text)
+        arguments = json.loads(text, object_pairs_hook=_without_repeats)
         json.dumps(arguments, allow_nan=False)
     except (ValueError, RecursionError) as error:
         raise Refusal(f"Nothing was done: that is not JSON ({error}). Edit it again.") from None
     schema = await load("scheduler.tools.schema")
-    fault = (
-        schema.misfit(approval.detail["schema"], arguments) if isinstance(arguments, dict) else "it must be an object"
-    )
+    if not isinstance(arguments, dict):
+        fault = "it must be an object"
+    elif unknown := schema.unknown_keys(approval.detail["schema"], arguments, approval.arguments):
+        fault = f"it has no argument {views.excerpt(', '.join(unknown))}"
+    else:
+        fault = schema.misfit(approval.detail["schema"], arguments)
     if fault:
         raise Refusal(f"Nothing was done, as that does not fit {approval.tool}: {fault}. Edit it again.")
-    return dict(arguments)
+    # As text, since Python takes 1 and true to be equal.
+    return None if json.dumps(arguments) == json.dumps(approval.arguments) else dict(arguments)
+
+
+def _without_repeats(pairs: list[tuple[str, object]]) -> dict[str, object]:
+    for key, times in Counter(key for key, _ in pairs).items():
+        if times > 1:
+            raise Refusal(f"Nothing was done: “{key[:80]}” is given more than once. Edit it again.")
+    return dict(pairs)
 
 
 def _is_json(text: str) -> bool:

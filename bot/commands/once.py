@@ -9,6 +9,9 @@ from scheduler.moments import now
 from scheduler.transaction import Transaction
 from storage import codes, receipts
 
+REPEAT_WITHIN = timedelta(minutes=1)
+"""How late the repeat of a press can come, on a slow connection."""
+
 Stamp = Callable[[Transaction, str], None]
 """Called with the id of what was made, in the transaction that made it."""
 

@@ -1,6 +1,5 @@
 """The buttons on a card of approvals or questions. The card itself is updated through the outbox."""
 
-import json
 from collections.abc import Sequence
 from functools import partial
 from itertools import groupby
@@ -28,7 +27,7 @@ async def _press(name: str, asker: Asker, subject: str, text: str | None) -> Rep
         if closed := decide.why_closed(approval):
             raise Refusal(closed)
         title, question = _PROMPTS[name]
-        initial = json.dumps(approval.arguments, ensure_ascii=False, indent=2) if name == "amend" else ""
+        initial = requests.editable(approval.arguments) if name == "amend" else ""
         return Prompt(title, question or approval.arguments.get("question", ""), action, initial, name == "explain")
     match name:
         case "approve" | "always" | "amend":

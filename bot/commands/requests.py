@@ -15,6 +15,7 @@ _ENDINGS = {
     "done": "{approved}. Done.",
     "failed": "{approved}. It failed.",
     "unknown": "{approved}. Outcome unknown: it was cut off, and is not repeated. Check whether it took effect.",
+    "answered": "Answered by {who}.",
     "denied": "Denied by {who}. Not done.",
     "expired": "Expired. Not done.",
     "cancelled": "Cancelled. Not done.",
@@ -38,11 +39,22 @@ def call_blocks(item: Item, lead: str = "") -> Iterator[Block]:
     if item["state"] == "pending":
         said = [item["caution"], item["note"] and f"The agent's reason: {item['note']}"]
     else:
-        approved = f"{'Edited and approved' if item['edited'] else 'Approved'} by {item['decided_by']}"
-        said = [_ENDINGS[item["state"]].format(approved=approved, who=item["decided_by"]), item["result"]]
+        said = [outcome(item), item["result"]]
     heading = Span(f"{lead}{item['tool']}{kind}", frozenset({"bold"}))
     yield Block((heading, Span("".join(f"\n{line}" for line in said if line))))
     yield code(readable(item["arguments"]))
+
+
+def outcome(item: Item) -> str:
+    """How a request that is no longer open has ended."""
+    approved = f"{'Edited and approved' if item['edited'] else 'Approved'} by {item['decided_by']}"
+    return _ENDINGS[item["state"]].format(approved=approved, who=item["decided_by"])
+
+
+def editable(arguments: dict[str, object]) -> str:
+    """As JSON that hides no character."""
+    text = json.dumps(arguments, ensure_ascii=False, indent=2)
+    return text.translate({ord(char): json.dumps(char)[1:-1] for char in _hidden(text)})
 
 
 def readable(arguments: dict[str, object]) -> str:
@@ -56,8 +68,11 @@ def readable(arguments: dict[str, object]) -> str:
         return f"{label}: {flat if len(flat) <= 60 else json.dumps(value, ensure_ascii=False, indent=2)}"
 
     text = "\n".join(line(name, value) for name, value in arguments.items()) or "(no arguments)"
-    hidden = {char for char in set(text) - {"\n"} if unicodedata.category(char) in ("Cc", "Cf", "Cs", "Zl", "Zp")}
-    return text.translate({ord(char): char.encode("unicode_escape").decode() for char in hidden})
+    return text.translate({ord(char): char.encode("unicode_escape").decode() for char in _hidden(text)})
+
+
+def _hidden(text: str) -> set[str]:
+    return {char for char in set(text) - {"\n"} if unicodedata.category(char) in ("Cc", "Cf", "Cs", "Zl", "Zp")}
 
 
 def _approvals_card(notice: Asking) -> Card:
@@ -95,7 +110,8 @@ def _questions_card(notice: Asking) -> Card:
         lines = [asked.get("context"), _answer_line(item)]
         below = Span("".join(f"\n{line}" for line in lines if line))
         blocks.append(Block((Span(lead + asked["question"], frozenset({"bold"})), below)))
-        if item["state"] == "pending":
+        # An answered question keeps its buttons, or those of the next would move under the pointer.
+        if any(each["state"] == "pending" for each in notice.items):
             buttons += (Button(lead + choice, f"pick:{key}:{n}") for n, choice in enumerate(asked.get("choices", ())))
             buttons += [Button(f"{lead}Answer", f"answer:{key}"), Button(f"{lead}You decide", f"leave:{key}")]
     return Card(blocks, buttons)

@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from datetime import timedelta
 
 from bot.commands.asker import Asker
+from bot.commands.once import REPEAT_WITHIN
 from bot.commands.triggers import site_of
 from scheduler import access
 from scheduler.errors import Conflict, Unknown
@@ -36,16 +37,22 @@ async def sign_in_link(asker: Asker) -> str:
     return f"{site}/sign-in/{code}"
 
 
-async def sign_in(duly: Installation, code: str) -> str | None:
-    """The secret of a new session, or None if the link is unknown, used or expired."""
-    secret = codes.new()
+async def sign_in(duly: Installation, code: str, nonce: str) -> str | None:
+    """The secret of a new session, or None if the link is unknown, used or expired.
 
-    def exchange(tx: Transaction) -> Token | None:
-        link = codes.use_up(tx.db, code, "sign-in", tx.now)
-        return link and codes.issue(tx.db, secret, link.person_id, "session", tx.now, tx.now + SESSION_LASTS)
+    A browser drops the answer to the first half of a double click. Only the page that was pressed knows its `nonce`,
+    so the second half is given the same session, while the used link opens nothing for anyone else.
+    """
+    secret = codes.hashed(f"{code}:{nonce or codes.new()}")
 
-    is_known = await duly.db.read(codes.token, code, "sign-in", now())
-    return secret if is_known and await duly.note(exchange) else None
+    def exchange(tx: Transaction) -> None:
+        if link := codes.use_up(tx.db, code, "sign-in", tx.now):
+            codes.issue(tx.db, secret, link.person_id, "session", tx.now, tx.now + SESSION_LASTS)
+
+    if await duly.db.read(codes.token, code, "sign-in", now()):
+        await duly.note(exchange)
+    session = await duly.db.read(codes.token, secret, "session", now())
+    return secret if session and now() - session.created_at < REPEAT_WITHIN else None
 
 
 async def bearer(duly: Installation, secret: str, kind: TokenKind) -> Asker | None:

@@ -1,12 +1,14 @@
 """Findings: list them, acknowledge one, snooze one."""
 
 from collections.abc import Sequence
+from datetime import datetime
 
 from sqlalchemy.orm import Session
 
 from bot.cards import Card, text_card
 from bot.commands import records
 from bot.commands.asker import Asker, as_id
+from bot.commands.once import REPEAT_WITHIN
 from bot.commands.records import Record
 from scheduler import access, lifecycle
 from scheduler.errors import Conflict, Unknown
@@ -60,6 +62,8 @@ async def answer(asker: Asker, finding_id: str, *, snooze: bool) -> str:
         finding = tx.db.get_one(Finding, as_id(finding_id))
         if finding.resolved_at:
             raise Conflict("That is no longer open.")
+        if _has_just_had(finding, actor.name, tx.now, snooze=snooze):
+            return
         if finding.acknowledged_by:
             raise Conflict(f"{finding.acknowledged_by} has already acknowledged that.")
         (attending.snooze if snooze else attending.acknowledge)(tx, finding, schedule, actor.name)
@@ -69,6 +73,13 @@ async def answer(asker: Asker, finding_id: str, *, snooze: bool) -> str:
     if snooze:
         return f"Snoozed. I'll say it again in {spelled(attending.SNOOZE)} if it is still open."
     return "Acknowledged. You'll hear again only if it gets worse or is resolved."
+
+
+def _has_just_had(finding: Finding, by: str, at: datetime, *, snooze: bool) -> bool:
+    """Whether this answer repeats the one that stands."""
+    if snooze:
+        return finding.snoozed_until is not None and at + attending.SNOOZE - finding.snoozed_until < REPEAT_WITHIN
+    return finding.acknowledged_by == by
 
 
 def _schedule_of(db: Session, finding_id: int) -> Schedule | None:

@@ -5,6 +5,7 @@ import pytest
 
 from bot.commands import tokens
 from tests.harness import closed_port
+from tests.web.browser import page  # noqa: F401
 
 
 class Web:

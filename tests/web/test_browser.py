@@ -1,48 +1,22 @@
-"""The pages in a real browser. With DULY_SCREENSHOTS set to a folder, each is saved there."""
+"""The pages in a real browser."""
 
-import os
 import re
-import shutil
 from pathlib import Path
 
 import pytest
-from playwright.async_api import async_playwright, expect
+from playwright.async_api import expect
 
 from tests.harness import schedule
 from tests.standins.cast import ALICE, LEADS, SUPPORT
 from tests.standins.loopback import eventually
 from tests.standins.model import calls, reports
+from tests.web.browser import photograph, sign_in
 
-CHROMIUM = shutil.which("chromium") or shutil.which("chromium-browser") or shutil.which("google-chrome")
-SCREENSHOTS = os.environ.get("DULY_SCREENSHOTS")
 NASTY = (Path(__file__).parents[1] / "data" / "nasty-report.md").read_text()
 SCRIPT = '"><script>alert(1)</script><img src=/loaded onerror=alert(1)>'
-QUIET = ["--disable-background-networking", "--disable-component-update", "--disable-sync", "--disable-quic"]
 PAGES = ["/", "/calendar", "/calendar/2027-01-04", "/queue", "/findings", "/health", "/usage"]
 
 pytestmark = [pytest.mark.sqlite, pytest.mark.timeout(300)]
-
-
-@pytest.fixture
-async def page(web):
-    """It notes each request that is no page, and each dialog and complaint."""
-    if not CHROMIUM:
-        (pytest.fail if os.environ.get("CI") else pytest.skip)("Chromium is not installed.")
-    async with async_playwright() as playwright:
-        browser = await playwright.chromium.launch(executable_path=CHROMIUM, args=QUIET)
-        page = await browser.new_page(base_url=web.url, viewport={"width": 1200, "height": 760})
-        page.surprises = []
-        page.on("dialog", lambda dialog: page.surprises.append(dialog.message))
-        page.on("console", lambda message: page.surprises.append(message.text))
-        page.on("request", lambda sent: sent.is_navigation_request() or page.surprises.append(sent.url))
-        yield page
-        await browser.close()
-
-
-async def sign_in(page, web, slack):
-    await page.goto(await web.link(slack, ALICE))
-    await page.get_by_role("button", name="Sign in").click()
-    await expect(page.get_by_role("heading", name="Schedules")).to_be_visible()
 
 
 async def test_a_person_signs_in_opens_a_day_and_a_trace_and_approves_a_write(slack, model, tickets, web, duly, page):
@@ -140,5 +114,4 @@ async def test_every_page_fits_a_phone_and_a_desk_in_light_and_dark(slack, model
             assert await page.evaluate("document.documentElement.scrollWidth") <= width, path
             background = await page.evaluate("getComputedStyle(document.body).backgroundColor")
             assert (int(re.search(r"\d+", background)[0]) < 128) == (scheme == "dark")
-            if SCREENSHOTS:
-                await page.screenshot(path=f"{SCREENSHOTS}/{width}{path.replace('/', '-')}.png", full_page=True)
+            await photograph(page, path.replace("/", "-"))

@@ -21,6 +21,7 @@ from bot.markup.markdown import from_markdown
 from bot.web.credentials import form_key
 from bot.web.faults import Fault
 from scheduler.moments import counted, day_and_time
+from storage import codes
 
 _STYLE = (files("bot.web.pages") / "style.css").read_text()
 CONTENT_POLICY = (
@@ -42,6 +43,8 @@ _templates.filters |= {
     "excerpt": views.excerpt,
     "gist": views.gist,
     "readable": requests.readable,
+    "editable": requests.editable,
+    "outcome": requests.outcome,
     "counted": counted,
     "grouped": "{:,}".format,
 }
@@ -52,6 +55,8 @@ async def render(request: Request, asker: Asker, template: str, /, **values: Any
         "me": asker.actor,
         "here": request.url.path,
         "key": form_key(request),
+        "nonce": codes.new(),
+        "pressed": request.method == "POST" or "pressed" in request.query_params,
         "waiting": await decide.count_waiting(asker),
         "zone": asker.zone_or_utc.key,
         "when": partial(_when, asker.zone_or_utc),
@@ -62,7 +67,7 @@ async def render(request: Request, asker: Asker, template: str, /, **values: Any
 
 def bare(template: str, status: int = 200, /, **values: Any) -> HTMLResponse:
     """For someone who may not be signed in."""
-    return HTMLResponse(_templates.get_template(template).render(me=None, **values), status)
+    return HTMLResponse(_templates.get_template(template).render(me=None, pressed=False, **values), status)
 
 
 def fault_page(fault: Fault, *, after_form: bool) -> HTMLResponse:
@@ -73,6 +78,11 @@ def fault_page(fault: Fault, *, after_form: bool) -> HTMLResponse:
 
 def go_to(path: str) -> RedirectResponse:
     return RedirectResponse(path, 303)
+
+
+def after_press(path: str, query: str = "") -> RedirectResponse:
+    """The page ignores the pointer for a moment, or a double click could hit a button that nobody has read."""
+    return go_to(f"{path}?pressed{'&' if query else ''}{query}")
 
 
 def _when(zone: ZoneInfo, instant: datetime | str) -> str:

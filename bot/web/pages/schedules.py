@@ -3,18 +3,21 @@
 from datetime import timedelta
 from typing import Annotated, Literal
 
-from fastapi import APIRouter, Path, Query, Request
+from fastapi import APIRouter, Form, Path, Query, Request
 from fastapi.responses import Response
+from pydantic import AwareDatetime
 
 from bot.commands import act, days, health, look, usage, views, why
 from bot.commands.describing import plan_lines
+from bot.commands.once import Stamp, once
 from bot.web.api.shapes import Name
 from bot.web.credentials import Submitter, Visitor
 from bot.web.pages import charts
 from bot.web.pages.charts import Bar, Chart
-from bot.web.pages.rendering import go_to, render
+from bot.web.pages.rendering import after_press, render
 from scheduler import lifecycle
-from storage import shares
+from scheduler.moments import now
+from storage import history, shares
 
 PAGE = 50
 RUNS_CHARTED = 60
@@ -34,7 +37,7 @@ async def listed(
 
 
 @router.get("/schedules/{id}")
-async def one(request: Request, asker: Visitor, name: Name) -> Response:
+async def one(request: Request, asker: Visitor, name: Name, skipped: bool = False) -> Response:
     schedule = await asker.find(name, "view", even_removed=True)
     (plan, recurrence), entries = lifecycle.read(schedule), await look.history(asker, schedule, RUNS_CHARTED)
     return await render(
@@ -46,20 +49,34 @@ async def one(request: Request, asker: Visitor, name: Name) -> Response:
         warning=views.warning(schedule),
         why=await why.why(asker, schedule),
         shared=await asker.duly.db.read(shares.of, schedule.id),
+        skipped=await asker.duly.db.read(history.skipped_ahead, schedule.id, now()) if skipped else [],
         chart=charts.durations(entries),
         entries=entries[:RUNS_LISTED],
     )
 
 
+@router.post("/schedules/{id}/run")
+async def run(asker: Submitter, name: Name, nonce: Annotated[str, Form()] = "") -> Response:
+    schedule = await asker.find(name, "run")
+
+    async def start(stamp: Stamp) -> str:
+        return str((await act.run(asker, schedule, stamp=stamp)).id)
+
+    return after_press(f"/runs/{await once(asker.duly, f'page of {asker.actor.id}', nonce, schedule.id, start)}")
+
+
+@router.post("/schedules/{id}/skip")
+async def skip(asker: Submitter, name: Name, due_at: AwareDatetime | None = None) -> Response:
+    schedule = await asker.find(name, "edit")
+    await act.skip(asker, schedule, due_at)
+    return after_press(f"/schedules/{schedule.id}", "skipped=true")
+
+
 @router.post("/schedules/{id}/{verb}")
-async def change(
-    asker: Submitter, name: Name, verb: Annotated[Literal["run", "pause", "resume", "skip"], Path()]
-) -> Response:
-    schedule = await asker.find(name, "run" if verb == "run" else "edit")
-    if verb == "run":
-        return go_to(f"/runs/{(await act.run(asker, schedule)).id}")
+async def change(asker: Submitter, name: Name, verb: Annotated[Literal["pause", "resume"], Path()]) -> Response:
+    schedule = await asker.find(name, "edit")
     await getattr(act, verb)(asker, schedule)
-    return go_to(f"/schedules/{schedule.id}")
+    return after_press(f"/schedules/{schedule.id}")
 
 
 @router.get("/health")
