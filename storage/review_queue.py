@@ -22,12 +22,6 @@ def waiting(
     return db.execute(_joined().where(Approval.id.in_(db.scalars(ids).all())).order_by(Approval.id)).all()
 
 
-def count(db: Session, now: datetime, admin_id: int, most: int) -> int:
-    """Those that an admin can decide: all but those of other people's conversations."""
-    theirs = _open(now).where(or_(Schedule.conversation.is_(None), Schedule.owner_id + 0 == admin_id))
-    return len(db.scalars(theirs.with_only_columns(Approval.id).limit(most)).all())
-
-
 def _joined() -> Select[Approval, Run, Schedule]:
     with_run = select(Approval, Run, Schedule).join(Run, Approval.run_id == Run.id)
     return with_run.join(Schedule, Approval.schedule_id == Schedule.id)

@@ -10,7 +10,7 @@ from bot.commands.asker import Asker
 from bot.commands.compose import recompose
 from bot.commands.once import Stamp, no_stamp
 from bot.commands.options import Options
-from scheduler import access, lifecycle
+from scheduler import access, lifecycle, visibility
 from scheduler.delivery.notices import Note
 from scheduler.errors import Conflict, NotAllowed, Refusal
 from scheduler.lifecycle import Blueprint
@@ -86,7 +86,7 @@ async def skip(asker: Asker, schedule: Schedule, due_at: datetime | None = None)
 
     def if_still_next(tx: Transaction, current: Schedule) -> Schedule:
         if current.status != "active" or current.next_run_at != due_at:
-            raise Conflict(f"That run of {current.name} is no longer its next. Look at the schedule again.")
+            raise Conflict(f"That run of {schedule.name} is no longer its next. Look at the schedule again.")
         return lifecycle.skip(tx, current, f"{asker.actor.name} skipped it.")
 
     return await _change(asker, schedule, "skipped a run", ("active", "paused"), if_still_next, is_skipped)
@@ -144,6 +144,7 @@ async def edit(
     asker: Asker, schedule: Schedule, options: Options, stamp: Stamp = no_stamp, at: datetime | None = None
 ) -> tuple[Schedule, list[str]]:
     proposal = await recompose(asker, schedule, options, at or now())
+    schedule = visibility.whole(schedule)
 
     def save(tx: Transaction) -> Schedule:
         tx.audit(asker.actor.id, "edited", schedule.id, detail=options.model_dump_json(exclude_unset=True))
@@ -153,7 +154,7 @@ async def edit(
             check_room(tx, asker, schedule.owner_id, 1)
         return lifecycle.edit(tx, schedule, proposal.blueprint)
 
-    return await asker.duly.transact(save), proposal.notes
+    return await asker.shown(await asker.duly.transact(save)), proposal.notes
 
 
 async def _change(
@@ -173,15 +174,15 @@ async def _change(
         if current.status in starts_from:
             is_held = current.status == "paused" and (current.pause_reason or "").startswith(lifecycle.BY_ADMIN_FOR_ALL)
             if is_held and action in ("paused", "resumed"):
-                asker.must_be_admin(f"end the pause that an admin has put on {current.name} and others")
+                asker.must_be_admin(f"end the pause that an admin has put on {schedule.name} and others")
             tx.audit(asker.actor.id, action, current.id)
             _tell_owner(tx, asker, current, action)
             return change(tx, current)
         if current.status == "completed":
-            raise Conflict(f"{current.name} is completed: it has no more runs. Edit its timing to give it some.")
+            raise Conflict(f"{schedule.name} is completed: it has no more runs. Edit its timing to give it some.")
         return current
 
-    return await asker.duly.transact(if_needed)
+    return await asker.shown(await asker.duly.transact(if_needed))
 
 
 def _tell_owner(tx: Transaction, asker: Asker, schedule: Schedule, action: str, text: str = "") -> None:

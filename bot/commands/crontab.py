@@ -8,7 +8,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import Any
 
-from bot.commands.task import name_for
+from scheduler.naming import name_for
 
 _VARIABLE = re.compile(r"""(["']?)([A-Za-z_]\w*)\1\s*=\s*(.*)""")
 _JOB = re.compile(r"(@\w+|[\d*]\S*(?:\s+\S+){4})\s+(.+)")

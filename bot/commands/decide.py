@@ -22,7 +22,7 @@ from storage.tables import Approval, ApprovalState, Run, Schedule
 
 MOST_COUNTED = 100
 _PAGE = 500
-_NOT_YOURS = "That is not yours to decide: only its approvers and the admins can. Ask one of them."
+_NOT_YOURS = "That is not yours to decide: only its approvers can, and admins who may read it. Ask one of them."
 _STRAIGHT_QUOTES = str.maketrans("“”„\N{NO-BREAK SPACE}", '""" ')
 
 
@@ -80,8 +80,6 @@ async def waiting_for(asker: Asker, after: int = 0, limit: int | None = None) ->
 
 async def count_waiting(asker: Asker) -> int:
     """Up to `MOST_COUNTED`."""
-    if asker.actor.admin:
-        return await asker.duly.db.read(review_queue.count, now(), asker.actor.id, MOST_COUNTED)
     return len(await waiting_for(asker, limit=MOST_COUNTED))
 
 

@@ -14,6 +14,7 @@ from bot.commands.wishes import CLOSED, Opened, Wish, open_draft
 from scheduler.delivery.notices import HostWanted
 from scheduler.errors import PrivateHost, Refusal
 from scheduler.loading import load
+from scheduler.masking import masked, unmasked
 from scheduler.moments import now
 from scheduler.timing import Ambiguous, NotUnderstood, Reading, Recurrence, TimingError, find_zone
 from scheduler.transaction import Transaction
@@ -63,7 +64,7 @@ async def preview(asker: Asker, wish: Wish, *notes: str) -> Reply:
     if wish.reworded:
         notes = (*notes, f"A model reworded your timing as “{wish.options.when}”. Check the dates.")
     if wish.edits:
-        card = views.change_card(blueprint.name, proposal.change_text(*notes), await wish.keep(asker, at))
+        card = views.change_card(proposal.shown.name, proposal.change_text(*notes), await wish.keep(asker, at))
         return Reply(card, private=True)
     if blueprint.plan.job != "message":
         notes = (*await (await load("bot.commands.outlook")).outlook(asker, blueprint), *notes)
@@ -152,7 +153,8 @@ async def _retype(asker: Asker, draft_id: str, text: str | None) -> Reply | Prom
     draft = await open_draft(asker, draft_id)
     if text is None:
         question = "When should it run, and what should it do?"
-        return Prompt("Edit the request", question, f"retype:{draft.id}", draft.wish.typed)
+        return Prompt("Edit the request", question, f"retype:{draft.id}", masked(draft.wish.typed))
+    text = unmasked(text, draft.wish.typed)
     wish = wish_for(draft.asker, text).but(mentions={**draft.wish.options.mentions, **asker.mentions})
     reply = await propose(draft.asker, wish)
     await asker.duly.transact(draft.close)

@@ -10,8 +10,6 @@ from contextlib import suppress
 from dataclasses import replace
 from datetime import UTC, datetime, timedelta
 
-from sqlalchemy.orm import Session
-
 from bot.commands import calendar, filters, look, records, trace, transfer
 from bot.commands.asker import Asker, Unfit
 from bot.commands.describing import plan_lines
@@ -86,7 +84,8 @@ async def as_csv(pages: Pages, columns: Sequence[str]) -> AsyncIterator[str]:
 
 async def _calendar(asker: Asker, only: Schedule | None) -> AsyncIterator[str]:
     """Each coming occurrence is an event: a calendar's own reading of a rule would differ around clock changes."""
-    yield await asker.duly.db.read(_icalendar, asker, only)
+    covered = [only] if only else await asker.all_shown(await asker.duly.db.read(calendar.covered, asker))
+    yield await asyncio.to_thread(_icalendar, covered[: calendar.MOST_SCHEDULES])
 
 
 async def _schedules(asker: Asker) -> AsyncIterator[str]:
@@ -103,11 +102,11 @@ def _as_text(value: object) -> object:
     return _FORMULA_START.sub("'", value) if isinstance(value, str) else value
 
 
-def _icalendar(db: Session, asker: Asker, only: Schedule | None) -> str:
+def _icalendar(covered: Sequence[Schedule]) -> str:
     from icalendar import TRANSP, Event
 
     events = []
-    for schedule in [only] if only else calendar.covered(db, asker)[: calendar.MOST_SCHEDULES]:
+    for schedule in covered:
         with suppress(Refusal):
             description = "\n".join(plan_lines(lifecycle.read(schedule)[0]))[:1000]
             event = Event.new(

@@ -8,11 +8,11 @@ from bot.chat import Reply
 from bot.commands import act
 from bot.commands.asker import Asker, as_id
 from bot.commands.table import button
-from bot.commands.task import name_for
 from bot.markup import paragraph
 from scheduler.errors import Conflict, Unknown
 from scheduler.lifecycle import Blueprint
 from scheduler.moments import day_and_time
+from scheduler.naming import name_for
 from scheduler.plan import Plan
 from scheduler.timing import parse_request
 from scheduler.transaction import Transaction

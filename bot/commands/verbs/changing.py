@@ -11,8 +11,9 @@ from bot.commands.later import now_or_later
 from bot.commands.options import LONGEST_NAME, Options, options_of
 from bot.commands.table import button, verb
 from bot.commands.wishes import Wish
-from scheduler import lifecycle
-from scheduler.errors import Conflict, Refusal
+from scheduler import lifecycle, visibility
+from scheduler.errors import Conflict, NotAllowed, Refusal
+from scheduler.masking import secrets_in
 from scheduler.moments import counted, day_and_time
 from storage import audit, schedules
 from storage.tables import Schedule
@@ -104,6 +105,10 @@ async def _cancel(asker: Asker, name: str) -> Reply:
 @button("duplicate")
 async def _duplicate(asker: Asker, name: str) -> Reply:
     schedule = await asker.find(name, "view")
+    if visibility.is_withheld(schedule):
+        raise NotAllowed(f"You can't read where {schedule.name} goes, so you can't copy it. Ask its owner.")
+    if schedule.owner_id != asker.actor.id and secrets_in(lifecycle.read(schedule)[0].with_secrets):
+        raise NotAllowed(f"{schedule.name} holds a password or key, so only its owner can copy it. Ask them.")
     options = options_of(f"{schedule.name[: LONGEST_NAME - 10]} copy", *lifecycle.read(schedule))
     theirs = {account.address for account in schedule.owner.accounts}
     options["to"] = ["dm" if address in theirs else address for address in options["to"]]
@@ -133,7 +138,7 @@ async def _undo(asker: Asker, _: str) -> Reply:
         raise Refusal(
             f"I can undo only a removal, and you have removed nothing. To see what was done: {asker.how_to('audit')}"
         )
-    schedule, was_last = removed
+    schedule, was_last = await asker.shown(removed[0]), removed[1]
     if was_last:
         return await _restore(asker, schedule.id)
     text = f"I can undo only a removal, and you have done other things since you removed {schedule.name}."
