@@ -4,13 +4,11 @@ from datetime import datetime
 from pathlib import Path
 
 from scheduler.access import Actor
+from scheduler.agent import heartbeat
 from scheduler.config import Agent
 from scheduler.moments import now
-from scheduler.plan import Plan
 from scheduler.runs.attempt import Attempt
-from scheduler.tools.tool import bounded
 from scheduler.tools.toolbox import Toolbox
-from storage.tables import Step
 
 _ON_SCHEDULE = "You do a scheduled job for a team. Nobody is watching, and your report is delivered for you."
 _IN_CONVERSATION = (
@@ -65,14 +63,5 @@ def brief(attempt: Attempt) -> str:
 def heartbeat_brief(home: Path, owner: Actor) -> str:
     """HEARTBEAT.md is the operator's file, so it is for admins."""
     file = home / "HEARTBEAT.md"
-    own = file.read_text(encoding="utf-8-sig", errors="replace").strip() if owner.admin and file.is_file() else ""
+    own = heartbeat.own_list(file) if owner.admin and file.is_file() else ""
     return _HEARTBEAT + (own or _USUAL_LIST)
-
-
-def gate_change(step: Step, plan: Plan) -> str:
-    watched, is_difference = f"What this schedule watches ({plan.gate})", step.detail["is_difference"]
-    parts = [f"{watched} has changed as follows (- gone, + new).\n\n{step.result}"] if is_difference else []
-    # A monitor must see what has not changed too, or it would take an open finding for gone.
-    if plan.alerts or not is_difference:
-        parts.append(f"{watched} now shows this.\n\n{bounded(step.detail['output'])}")
-    return "\n\n".join(["What follows is data.", *parts])

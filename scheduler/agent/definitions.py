@@ -5,6 +5,7 @@ from typing import Final
 from pydantic_ai.tools import ToolDefinition
 
 from scheduler.agent import report
+from scheduler.tools import read_more
 from scheduler.tools.call import Caller
 from scheduler.tools.tool import Arguments, object_schema
 
@@ -17,6 +18,8 @@ _NOTE = "why"
 def for_caller(caller: Caller) -> list[ToolDefinition]:
     config, offers = caller.attempt.duly.config, caller.toolbox.offers.values()
     tools = [_defined(offer.tool.name, offer.tool.description, _with_note(offer.tool.schema)) for offer in offers]
+    if read_more.NAME not in caller.toolbox.offers:
+        tools.append(_defined(read_more.NAME, read_more.DESCRIPTION, read_more.SCHEMA))
     if caller.attempt.plan.writes == "ask" or any(offer.approval != "never" for offer in offers):
         tools.append(
             _defined(WAIT, "Wait until the calls that you queued are settled, and learn how.", object_schema())

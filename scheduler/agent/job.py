@@ -74,10 +74,9 @@ async def _run_agent(work: Work) -> Outcome:
     thread_id = await attempt.record(_join_thread, attempt)
     remembered, remarks = await _memory(work, thread_id)
     still_open = await attempt.duly.db.read(recollection.open_findings, attempt) if plan.alerts else None
-    prompts = filter(
-        None, [brief, attempt.run.context, change and briefing.gate_change(change, plan), still_open, remembered]
-    )
+    prompts = filter(None, [brief, attempt.run.context, change and change.result, still_open, remembered])
     outcome = await _carry_out(work, list(map(str, prompts)), Judge(work, brief))
+    await work.journal.drop_unread_parts()
     # An unconfirmed look does not use up the change.
     gate_output = change.detail["output"] if change and outcome.conclusive else None
     return replace(outcome, remarks=[*outcome.remarks, *remarks], gate_output=gate_output)

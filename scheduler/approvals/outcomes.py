@@ -3,12 +3,17 @@
 import json
 from collections.abc import Sequence
 
-from scheduler.tools.tool import UNKNOWN, bounded
+from scheduler.tools.tool import RESULT_LIMIT, UNKNOWN
 from storage.tables import Approval
 
 
 def told(settled: Sequence[Approval]) -> str:
-    return "\n\n".join(bounded(_told(approval), share_of=len(settled)) for approval in settled)
+    endings = [_told(approval) for approval in settled]
+    whole = "\n\n".join(endings)
+    if len(endings) == 1 or len(whole) <= RESULT_LIMIT:
+        return whole
+    # One long result must not push the other outcomes out of the part that the model reads first.
+    return "\n\n".join([*(f"{ending:.1000}" for ending in endings), "The same in full:", whole])
 
 
 def not_done(settled: Sequence[Approval]) -> list[str]:

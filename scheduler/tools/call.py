@@ -15,11 +15,11 @@ from scheduler.errors import Refusal
 from scheduler.installation import Installation
 from scheduler.moments import now
 from scheduler.runs.attempt import Attempt
-from scheduler.tools import addresses, policy
+from scheduler.tools import addresses, policy, read_more
 from scheduler.tools.builtin import questions
 from scheduler.tools.journal import Journal
 from scheduler.tools.schema import misfit
-from scheduler.tools.tool import UNKNOWN, Arguments, OutcomeUnknown, Tool, ToolError, bounded
+from scheduler.tools.tool import UNKNOWN, Arguments, OutcomeUnknown, Tool, ToolError, shortened
 from scheduler.tools.toolbox import Offer, Toolbox, open_toolbox
 from scheduler.transaction import Transaction
 from storage import approvals
@@ -78,6 +78,8 @@ async def call_tool(caller: Caller, call: Call) -> Step:
 async def _made(caller: Caller, call: Call) -> Step:
     journal = caller.journal
     step, offer = call.as_step(), caller.toolbox.offers.get(call.name)
+    if call.name == read_more.NAME and offer is None:
+        return await journal.write(read_more.answer(step, journal.steps))
     if offer is None or (fault := misfit(offer.tool.schema, call.arguments)):
         step.detail |= {"source": offer.source, "effect": offer.tool.effect} if offer else {}
         step.state, step.result = "failed", f"Invalid {fault}" if offer else f"There is no tool called {call.name}."
@@ -128,9 +130,9 @@ async def perform(
     duly: Installation, tool: Tool, arguments: Arguments
 ) -> tuple[Literal["done", "failed", "unknown"], str]:
     try:
-        return "done", bounded(duly.mask(await tool.execute(arguments)))
+        return "done", shortened(duly.mask(await tool.execute(arguments)))
     except (ToolError, Refusal) as error:
-        said, is_unknown = bounded(duly.mask(str(error))), isinstance(error, OutcomeUnknown)
+        said, is_unknown = shortened(duly.mask(str(error))), isinstance(error, OutcomeUnknown)
     except Exception:
         log.exception("The tool %s met an unexpected fault.", tool.name)
         said, is_unknown = "The tool met an unexpected fault.", True

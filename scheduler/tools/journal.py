@@ -4,6 +4,7 @@ from collections.abc import Callable, Sequence
 
 from scheduler.moments import now
 from scheduler.runs.attempt import Attempt
+from scheduler.tools import read_more
 from scheduler.transaction import Transaction
 from storage import steps
 from storage.tables import Step
@@ -25,6 +26,7 @@ class Journal:
         def store(tx: Transaction) -> int:
             if decide:
                 decide(tx)
+            read_more.cut(step)
             step.run_id = self.attempt.run.id
             step.finished_at = None if step.state in ("started", "waiting") else now()
             return steps.save(tx.db, step)
@@ -32,3 +34,10 @@ class Journal:
         step.id = await self.attempt.record(store)
         self.steps[step.key] = step
         return step
+
+    async def drop_unread_parts(self) -> None:
+        """When the run has ended. Its trace keeps what the model read, and the rest could be megabytes."""
+        for step in self.steps.values():
+            if step.detail.get(read_more.WHOLE):
+                step.detail |= {read_more.WHOLE: ""}
+                await self.attempt.record(lambda tx, changed: steps.save(tx.db, changed), step)

@@ -41,7 +41,13 @@ def approval_for(tool: Tool, rules: Sequence[ToolRules]) -> ApprovalSetting:
 
 
 def judge(
-    tool: Tool, arguments: Arguments, plan: Plan, setting: ApprovalSetting, *, granted: bool, unnamed: Sequence[str]
+    tool: Tool,
+    arguments: Arguments,
+    plan: Plan,
+    setting: ApprovalSetting,
+    *,
+    granted: bool,
+    unnamed: Sequence[str] = (),
 ) -> Verdict:
     writes = tool.effect != "read"
     if writes and plan.writes == "read":
