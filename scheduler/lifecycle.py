@@ -17,6 +17,7 @@ from scheduler.errors import Conflict, Refusal
 from scheduler.findings import cards as findings
 from scheduler.moments import counted, day_and_time
 from scheduler.plan import Plan
+from scheduler.runs import audience
 from scheduler.timing import Recurrence, TimingError
 from scheduler.transaction import Transaction
 from storage import approvals, claims, documents, history, people, runs, schedules, shares
@@ -98,15 +99,15 @@ def first_run_after_edit(db: Session, schedule: Schedule, recurrence: Recurrence
 
 def pause(tx: Transaction, schedule: Schedule, reason: str, until: datetime | None = None) -> Schedule:
     runs.cancel(tx.db, schedule.id, ["queued"], "The schedule was paused.", tx.now)
-    return _revise(tx, schedule, status="paused", pause_reason=reason, resume_at=until)
+    return _revise(tx, schedule, status="paused", pause_reason=reason, resume_at=until, pause_ended_at=None)
 
 
-def pause_and_tell(tx: Transaction, schedule: Schedule, reason: str, *, admins_too: bool = False) -> None:
-    """Pause a schedule that nobody asked to pause."""
+def pause_and_tell(tx: Transaction, schedule: Schedule, reason: str, admins_cause: str | None = None) -> None:
+    """Pause a schedule that nobody asked to pause. With a cause that only the operator can mend, admins hear too."""
     if schedule.status == "active":
         pause(tx, schedule, reason)
         notice = Paused(schedule_id=schedule.id, schedule_name=schedule.name, reason=reason)
-        tx.send(notice, tx.keepers(schedule, admins_too=admins_too))
+        audience.tell(tx, schedule, notice, admins_cause)
 
 
 def resume(tx: Transaction, schedule: Schedule, **naming: Any) -> Schedule:
@@ -142,6 +143,7 @@ def end_hold(tx: Transaction, schedule: Schedule) -> Schedule:
 def end_timed_pauses(tx: Transaction) -> None:
     for schedule in schedules.to_resume(tx.db, tx.now):
         try:
+            schedule.pause_ended_at = schedule.resume_at
             if is_held(schedule):
                 _revise(tx, schedule, resume_at=None)
             elif schedule.status == "removed":
@@ -150,6 +152,18 @@ def end_timed_pauses(tx: Transaction) -> None:
                 resume(tx, schedule)
         except Refusal:
             pause(tx, schedule, UNREADABLE)
+
+
+def wind_back(tx: Transaction, schedule: Schedule, next_run_at: datetime | None) -> None:
+    """The clock was ahead. What it completed too soon goes on, and so does a pause that it ended too soon."""
+    values: dict[str, Any] = {"next_run_at": min(filter(None, [next_run_at, schedule.next_run_at]), default=None)}
+    is_going_on = schedule.status == "active" or (schedule.status == "completed" and next_run_at)
+    if is_going_on:
+        values["status"] = "active"
+    if (end := schedule.pause_ended_at) and end > tx.now:
+        values |= {"resume_at": end, "pause_ended_at": None}
+        values |= {"status": "paused", "pause_reason": _until(end, ZoneInfo(schedule.zone))} if is_going_on else {}
+    _revise(tx, schedule, **values)
 
 
 def free_name(tx: Transaction, owner_id: int, wanted: str) -> str:

@@ -12,9 +12,9 @@ from scheduler import lifecycle
 from scheduler.moments import counted, day_and_time
 from scheduler.plan import Plan
 from scheduler.platform import Period
-from scheduler.runs import live
-from scheduler.runs.outcome import Outcome
-from scheduler.runs.settle import result_of
+from scheduler.runs import live, setback
+from scheduler.runs.outcome import Fault, Outcome
+from scheduler.runs.settle import note_skipped, result_of
 from scheduler.runs.start import LATE_AFTER, period_start
 from scheduler.runs.variables import fill
 from scheduler.timing import Recurrence, TimingError
@@ -25,6 +25,8 @@ from storage.tables import RunStatus
 
 BATCH = 750
 """A larger one is quicker, but other processes' writes wait for the whole of it."""
+
+_BACKED_UP = Fault("skipped", "An occurrence was skipped: an earlier one was still waiting to start.", passing=True)
 
 Row = dict[str, Any]
 
@@ -80,12 +82,14 @@ def _batch(found: list[Due], now: datetime) -> Batch:
 
 
 def claim(tx: Transaction, batch: Batch) -> None:
+    setback.note_time(tx)
     lifecycle.end_timed_pauses(tx)
     current = claims.unchanged(tx.db, [*batch.unreadable, *(each.due for each in batch.claims)])
     for due in batch.unreadable:
         if due.id in current:
-            lifecycle.pause_and_tell(tx, schedules.get(tx.db, due.id), lifecycle.UNREADABLE, admins_too=True)
-    if not (valid := {each.due.id: each for each in batch.claims if each.due.id in current}):
+            lifecycle.pause_and_tell(tx, schedules.get(tx.db, due.id), lifecycle.UNREADABLE, "unreadable")
+    # The clock may have been set back since the batch was prepared.
+    if not (valid := {each.due.id: each for each in batch.claims if each.due.id in current and each.due_at <= tx.now}):
         return
     # A slot comes round again when the wall clock was set back and the schedule was then edited.
     taken = claims.taken_slots(tx.db, valid, min(each.due.next_run_at for each in valid.values()))
@@ -96,6 +100,10 @@ def claim(tx: Transaction, batch: Batch) -> None:
     ]
     rows = [row for row in rows if (row["schedule_id"], row["due_at"]) not in taken]
     run_ids = claims.add_runs(tx.db, rows)
+    for key in backed_up & run_ids.keys():
+        # One that is failing has said so already.
+        if valid[key].plan.alerts and not valid[key].due.is_failing:
+            note_skipped(tx, run_ids[key], valid[key].plan, _BACKED_UP)
 
     finished = {row["schedule_id"]: row for row in rows if row["status"] == "ok"}
     claims.move_on(
@@ -119,7 +127,7 @@ def _runs(claim: Claim, backed_up: bool, now: datetime) -> Iterator[Row]:
     elif plan.job == "message" and not (due.is_failing or plan.notify):
         yield _finished_message(claim, now)
     elif backed_up:
-        yield _row(claim, "skipped", now, error="An earlier run was still going, and another was waiting behind it.")
+        yield _row(claim, "skipped", now, error=_BACKED_UP.reason)
     else:
         yield _row(claim, "queued", now, finished_at=None)
 

@@ -8,7 +8,7 @@ from apscheduler.schedulers.asyncio import AsyncIOScheduler
 
 from scheduler.installation import Installation
 from scheduler.moments import now
-from scheduler.runs import claim
+from scheduler.runs import claim, setback
 from storage import claims
 
 LEAD = timedelta(seconds=2)
@@ -25,6 +25,7 @@ class Clock:
         self._ready: dict[datetime, list[claim.Batch]] = {}
         """For one due time at most. A claim passes over what has changed since."""
         self._claiming = asyncio.Lock()
+        self._noted_at: datetime | None = None
 
     async def give_way(self) -> None:
         """Wait out a burst, unless it is a long one. It goes first, as claiming a reminder also finishes it."""
@@ -38,7 +39,10 @@ class Clock:
         return not self._claiming.locked() and (due_at is None or due_at - now() > LEAD / 2)
 
     async def look(self) -> None:
-        db = self._duly.db
+        db, present = self._duly.db, now()
+        if self._noted_at is None or not timedelta() <= present - self._noted_at < setback.NOTE_EVERY:
+            await self._duly.transact(setback.note_time)
+            self._noted_at = present
         if (due_at := await db.read(claims.next_due_at)) and due_at <= now():
             async with self._claiming:
                 while due_at and due_at <= now():

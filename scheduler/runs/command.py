@@ -4,12 +4,18 @@ import asyncio
 import os
 import signal
 from contextlib import closing, suppress
+from dataclasses import replace
+from datetime import datetime
 from pathlib import Path
 from subprocess import DEVNULL, PIPE, STDOUT
 
+from scheduler.bell import LOOK_EVERY
 from scheduler.installation import Installation
+from scheduler.moments import now
+from scheduler.runs import deadline
 from scheduler.runs.attempt import Attempt
 from scheduler.runs.outcome import Fault, Outcome, Sighting
+from scheduler.runs.terminal_text import plain
 from scheduler.tether import plain_environment, tethered
 
 KEPT_BYTES = 500_000
@@ -17,9 +23,14 @@ KEPT_BYTES = 500_000
 
 
 async def run_command(attempt: Attempt) -> Outcome:
-    output, fault = await shell(attempt.duly, attempt.text)
-    if fault is None:
+    output, status = await _run(attempt.duly, attempt.text, attempt.run.deadline_at)
+    if status is None:
+        fault, last_line = deadline.fault_of(attempt.run), _last_line(output)
+        reason = f"{fault.reason} Its last line was: {last_line}" if last_line else fault.reason
+        return Outcome("error", output or None, replace(fault, reason=reason))
+    if status == 0:
         return Outcome("ok", output or "(no output)")
+    fault = _fault(output, status)
     if attempt.plan.alerts:
         return Outcome(
             "attention", output or fault.reason, sightings=[Sighting("exit", f"It {fault.cause}", output[-2000:])]
@@ -29,6 +40,12 @@ async def run_command(attempt: Attempt) -> Outcome:
 
 async def shell(duly: Installation, command: str) -> tuple[str, Fault | None]:
     """Its output, and what went wrong."""
+    output, status = await _run(duly, command, None)
+    return output, _fault(output, status) if status else None
+
+
+async def _run(duly: Installation, command: str, stop_at: datetime | None) -> tuple[str, int | None]:
+    """Its output and its exit status, which is None if it had to be stopped."""
     with tethered(["/bin/sh", "-c", command]) as argv:
         transport, watch = await asyncio.get_running_loop().subprocess_exec(
             _Watch,
@@ -41,20 +58,27 @@ async def shell(duly: Installation, command: str) -> tuple[str, Fault | None]:
             start_new_session=True,
         )
         try:
-            await watch.exited.wait()
+            # One long sleep would not follow the wall clock, by which deadlines go.
+            while (status := transport.get_returncode()) is None and not (stop_at and stop_at <= now()):
+                with suppress(TimeoutError):
+                    await asyncio.wait_for(watch.exited.wait(), LOOK_EVERY)
         finally:
             # What it left in the background would hold its output open.
             with suppress(ProcessLookupError, PermissionError):
                 os.killpg(transport.get_pid(), signal.SIGKILL)
             with closing(transport), suppress(TimeoutError):
                 await asyncio.wait_for(watch.drained.wait(), 1)
-    output, status = duly.mask(watch.output).rstrip(), transport.get_returncode() or 0
-    if status == 0:
-        return output, None
-    ending = ending_of(status)
-    last_line = output.rpartition("\n")[2].strip()[:300]
-    reason = f"The command {ending}: {last_line}" if last_line else f"The command {ending}."
-    return output, Fault(ending, reason)
+    # Escapes go first, as they can lie in the middle of a secret.
+    return duly.mask(await asyncio.to_thread(plain, watch.output)).rstrip(), status
+
+
+def _fault(output: str, status: int) -> Fault:
+    ending, last_line = ending_of(status), _last_line(output)
+    return Fault(ending, f"The command {ending}: {last_line}" if last_line else f"The command {ending}.")
+
+
+def _last_line(output: str) -> str:
+    return output.rpartition("\n")[2].strip()[:300]
 
 
 def ending_of(status: int) -> str:

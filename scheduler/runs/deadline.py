@@ -2,7 +2,9 @@
 
 from datetime import datetime, timedelta
 
+from scheduler.moments import counted
 from scheduler.plan import Plan
+from scheduler.runs.outcome import Fault
 from storage.tables import Run, RunStatus
 
 
@@ -16,6 +18,17 @@ def seconds_run(run: Run, until: datetime) -> float:
 
 def count_from(run: Run, plan: Plan, at: datetime) -> None:
     run.deadline_at = at + timedelta(minutes=plan.deadline, seconds=-run.seconds_spent)
+
+
+def bring_back(run: Run, now: datetime) -> None:
+    """The clock was set back, which must not give the run more time than it can have left."""
+    latest = now + timedelta(minutes=minutes_allowed(run), seconds=-run.seconds_spent)
+    run.deadline_at = min(run.deadline_at or latest, latest)
+
+
+def fault_of(run: Run) -> Fault:
+    reason = f"It was stopped at its deadline of {counted(minutes_allowed(run), 'minute')}."
+    return Fault("deadline", reason, for_admins=True)
 
 
 def set_aside(run: Run, status: RunStatus, stopped_at: datetime) -> None:

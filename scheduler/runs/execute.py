@@ -20,21 +20,21 @@ async def execute(attempt: Attempt) -> None:
     run = attempt.run
     try:
         outcome = await _outcome(attempt)
-        # Pages of memory may be those of the owner's other schedules too.
-        duly = attempt.duly if outcome.pages else attempt.duly.within(attempt.schedule.real_id)
-        await insist(lambda: duly.transact(settle_attempt, run.id, run.attempt, outcome))
+        # Pages of memory, and what the admins have heard, concern other schedules too.
+        is_shared = outcome.pages or (outcome.fault and outcome.fault.for_admins)
+        duly = attempt.duly if is_shared else attempt.duly.within(attempt.schedule.real_id)
+        settled = await insist(lambda: duly.transact(settle_attempt, run.id, run.attempt, outcome))
     except (Superseded, Deposed):
         return
     except OperationalError as error:
         # Its last step may or may not be stored. The leader finds the run abandoned, and has it replayed.
         log_fault(error)
         return
-    log.info(
-        "%s, run %s: %s",
-        attempt.schedule.name,
-        attempt.run.id,
-        outcome.fault.reason if outcome.fault else outcome.status,
-    )
+    if settled is None:
+        log.info("%s, run %s: this attempt ended too late to count.", attempt.schedule.name, run.id)
+    else:
+        level = logging.WARNING if outcome.fault else logging.INFO
+        log.log(level, "%s, run %s: %s", attempt.schedule.name, run.id, settled.error or settled.status)
 
 
 async def _outcome(attempt: Attempt) -> Outcome:

@@ -13,6 +13,7 @@ from scheduler.runs import recover
 from scheduler.runs.attempt import Attempt
 from scheduler.runs.executing import Executing, started_timers
 from scheduler.runs.leases import LEASE_SECONDS
+from scheduler.runs.room import fit_to_open_files
 from storage import leases
 from storage.database import Database
 from storage.runs import Key
@@ -23,6 +24,7 @@ HAND_BACK_WITHIN = 5.0
 class Holder:
     def __init__(self, duly: Installation, execute: Callable[[Attempt], Awaitable[None]]) -> None:
         self._duly = duly
+        fit_to_open_files(duly.config.limits)
         # A writer of its own, so that taking and renewing never queue behind the steps of many runs.
         self._lease_db = Database(duly.db.store)
         self._timers = started_timers()

@@ -4,7 +4,6 @@ from collections.abc import Collection, Mapping, Sequence
 from datetime import datetime, timedelta
 
 from scheduler.approvals import waiting
-from scheduler.moments import counted
 from scheduler.plan import Plan
 from scheduler.runs import deadline
 from scheduler.runs.leases import LEASE_SECONDS
@@ -17,6 +16,8 @@ from storage.tables import Run, Schedule
 
 MOST_CUT_OFFS = 2
 START_WITHIN = timedelta(minutes=15)
+UNWATCHED = timedelta(seconds=5)
+"""While duly is running, it notices a deadline sooner than this."""
 
 
 def after_cut_off(tx: Transaction, *, by_crash: bool) -> None:
@@ -50,14 +51,21 @@ def hand_back(tx: Transaction, keys: Collection[Key]) -> None:
             _cut_off(tx, *current, tx.now, by_crash=False)
 
 
-def close_past_deadline(tx: Transaction) -> None:
+def close_past_deadline(tx: Transaction, long_overdue: Collection[Key]) -> None:
     for run, schedule in runs.past_deadline(tx.db, tx.now):
-        reason = f"It was stopped at its deadline of {counted(deadline.minutes_allowed(run), 'minute')}."
-        _close(tx, run, schedule, Outcome("error", fault=Fault("deadline", reason, for_admins=True)))
+        plan = Plan.of(run)
+        # A command stops itself, and is given a moment to hand in its output.
+        if plan.job == "command" and (run.id, run.attempt) not in long_overdue:
+            continue
+        if plan.job == "check" and run.deadline_at and tx.now - run.deadline_at > UNWATCHED:
+            # duly itself was suspended, which says nothing of the site.
+            _cut_off(tx, run, schedule, run.deadline_at - timedelta(minutes=plan.deadline), by_crash=True)
+        else:
+            _close(tx, run, schedule, Outcome("error", fault=deadline.fault_of(run)))
 
 
 def close_passed_over(tx: Transaction, run_ids: Sequence[int]) -> None:
-    reason = "It could not start within 15 minutes, because too many other runs were going."
+    reason = "It could not start within 15 minutes, because the runs that took up all the room did not end."
     for run, schedule in runs.startable(tx.db, run_ids):
         _close(tx, run, schedule, Outcome("error", fault=Fault("not started", reason, passing=True, for_admins=True)))
 

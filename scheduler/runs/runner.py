@@ -1,6 +1,7 @@
 """Starts what is queued, here or on a worker, and deals with what is overdue or abandoned."""
 
 import asyncio
+import time
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from datetime import datetime
@@ -21,6 +22,9 @@ from scheduler.runs.turns import Turns
 from storage import leases, runs
 from storage.runs import Key
 
+SECONDS_TO_STOP = 5
+"""How long a command that is past its deadline has to end by itself."""
+
 
 @dataclass(frozen=True)
 class Errand:
@@ -39,6 +43,7 @@ class Runner:
         self._executing = Executing(timers, execute)
         self._turns = Turns(duly, errand.schedule_id if errand else None)
         self._leases = errand.leases if errand else Leases()
+        self._overdue_since: dict[Key, float] = {}
         self._deciding = asyncio.Lock()
         """Between its start and its task, a run must not be taken for abandoned."""
 
@@ -60,8 +65,7 @@ class Runner:
             own = self._executing.keys
             running = await duly.db.read(runs.still_running)
             self._executing.cancel(own - running.keys())
-            if any(hold.is_overdue(now()) for hold in running.values()):
-                await duly.transact(recover.close_past_deadline)
+            await self._close_overdue([key for key, hold in running.items() if hold.is_overdue(now())])
             dropped = {key: None for key, hold in running.items() if hold.lease_until is None and key not in own}
             try:
                 await self._take_back({**dropped, **self._leases.lapsed(running)})
@@ -92,6 +96,13 @@ class Runner:
             await asyncio.gather(*map(self._errand.holder.take, offered))
         elif offered:
             await duly.db.read((await load("storage.offers")).send, offered)
+
+    async def _close_overdue(self, overdue: Sequence[Key]) -> None:
+        present = time.monotonic()
+        self._overdue_since = {key: self._overdue_since.get(key, present) for key in overdue}
+        if overdue:
+            long_overdue = {key for key, since in self._overdue_since.items() if present - since >= SECONDS_TO_STOP}
+            await self._duly.transact(recover.close_past_deadline, long_overdue)
 
     async def _take_back(self, abandoned: Mapping[Key, datetime | None]) -> None:
         """What no worker has taken, the leader executes itself."""

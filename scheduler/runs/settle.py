@@ -24,10 +24,10 @@ from storage.tables import Approval, Run, Schedule
 _TIMES = re.compile(r"(?:\w{3} )?\d{4}-\d\d-\d\d[ T]\d\d:\d\d(?::[\d.]+)?")
 
 
-def settle_attempt(tx: Transaction, run_id: int, attempt: int, outcome: Outcome) -> None:
-    """An attempt that was timed out, cut off or cancelled meanwhile records nothing."""
+def settle_attempt(tx: Transaction, run_id: int, attempt: int, outcome: Outcome) -> Run | None:
+    """An attempt that was timed out, cut off or cancelled meanwhile records nothing, and gets None."""
     if not (current := runs.current(tx.db, run_id, attempt)):
-        return
+        return None
     run, schedule = current
     if outcome.status == "waiting":
         waiting.park(tx, run, Plan.of(run))
@@ -35,6 +35,7 @@ def settle_attempt(tx: Transaction, run_id: int, attempt: int, outcome: Outcome)
     else:
         settle(tx, run, schedule, outcome)
     runs.restart_wait(tx.db, tx.now, schedule.id)
+    return run
 
 
 def settle(tx: Transaction, run: Run, schedule: Schedule, outcome: Outcome) -> None:
@@ -48,7 +49,8 @@ def settle(tx: Transaction, run: Run, schedule: Schedule, outcome: Outcome) -> N
     run.status, run.finished_at, run.data = outcome.status, tx.now, outcome.data
     run.text = outcome.text and "\n\n".join([outcome.text, *outcome.remarks])
     run.files = outcome.files or None
-    run.error = outcome.fault.reason if outcome.fault else None
+    # A run that began by a wrong clock has a note there already.
+    run.error = " ".join(filter(None, [outcome.fault and outcome.fault.reason, run.error])) or None
     cards.cancel(tx, requests, "Its run has ended.")
     progress.show(tx, run, schedule)
     if is_latest and run.cause != "rehearsal" and outcome.status in runs.SUCCEEDED:
@@ -71,6 +73,14 @@ def settle(tx: Transaction, run: Run, schedule: Schedule, outcome: Outcome) -> N
             tx.send(_completion(run, schedule), people.accounts(tx.db, schedule.owner_id))
     if recurrence and plan.mode == "live" and run.cause == "clock" and schedule.status == "active":
         schedule.next_run_at = live.next_time(recurrence, tx.now) or schedule.next_run_at
+
+
+def note_skipped(tx: Transaction, run_id: int, plan: Plan, fault: Fault) -> None:
+    """A monitor's silence would pass for all clear, so it says that it could not check."""
+    run = tx.db.get_one(Run, run_id)
+    schedule = tx.db.get_one(Schedule, run.schedule_id)
+    track(tx, run, schedule, plan, Outcome("skipped", fault=fault))
+    failures.note_failure(tx, schedule, replace(fault, told=bool(plan.destinations)), (), live=False)
 
 
 def result_of(schedule: Schedule | Due, plan: Plan, outcome: Outcome, late_for: str | None) -> Result:
@@ -151,5 +161,8 @@ def _with_doubts(tx: Transaction, run: Run, outcome: Outcome, requests: Sequence
     if not tools:
         return outcome
     doubt = f"Outcome unknown: {', '.join(tools)} was cut off, and was not repeated. Check whether it took effect."
-    fault = outcome.fault and replace(outcome.fault, cause=f"run {run.id}", reason=f"{outcome.fault.reason} {doubt}")
+    # The owner hears of each such run. The admins would get one message a schedule.
+    fault = outcome.fault and replace(
+        outcome.fault, cause=f"run {run.id}", reason=f"{outcome.fault.reason} {doubt}", for_admins=False
+    )
     return replace(outcome, fault=fault, remarks=[*outcome.remarks, doubt], in_doubt=True)

@@ -1,68 +1,28 @@
 """Whose turn it is, when more runs could start than there is room for."""
 
+import heapq
 import time
-from collections import Counter, defaultdict, deque
+from collections import defaultdict, deque
 from collections.abc import Hashable, Sequence
 from contextlib import suppress
-from datetime import datetime
+from datetime import datetime, timedelta
 from functools import lru_cache
-from typing import Literal, NamedTuple
+from itertools import count
 
 from sqlalchemy.orm import Session
 
-from scheduler.config import Limits
 from scheduler.errors import Refusal
 from scheduler.installation import Installation
 from scheduler.plan import Plan
+from scheduler.runs.room import Line, Pool, Room, fit_to_open_files
 from storage import runs
 from storage.tables import Cause
 
-Pool = Literal["message", "check", "slow"]
-"""Each has room of its own, so that what takes a moment never waits for agents and commands."""
-
+TIME_TO_START = timedelta(seconds=30)
+"""The runs that were last given room get to use up their deadlines before the queue counts as stuck."""
 LONG_QUEUE = 200
 SECONDS_PER_QUEUED_RUN = 50e-6
 """A long queue is read again only after this, or else reading it at the end of every run would take all the time."""
-
-
-class Line(NamedTuple):
-    """Runs that are alike to the limits. They start in the order in which they came."""
-
-    owner_id: int
-    pool: Pool
-    provider: Hashable | None
-    is_unattended: bool
-
-    @property
-    def person(self) -> tuple[int, Pool]:
-        return self.owner_id, self.pool
-
-    @property
-    def pair(self) -> Hashable:
-        return self.person, self.provider
-
-
-class Room:
-    def __init__(self, limits: Limits) -> None:
-        total, per_person = limits.concurrent_runs, limits.concurrent_runs_per_person
-        # One person's runs on one provider leave room for another person there, and for their own elsewhere.
-        spare = max(1, total // 10) if total > 2 else 0
-        self._in_all = total
-        self._per_pair = per_person or total - spare
-        self._per_person = per_person or total - spare // 2
-        self._per_provider = limits.concurrent_runs_per_provider or total - spare // 2
-        self.taken = Counter[Hashable]()
-
-    def take(self, line: Line) -> None:
-        self.taken.update((line.pool, line.person, line.pair, line.provider))
-
-    def fits(self, line: Line) -> bool:
-        return (
-            self.taken[line.pool] < self._in_all
-            and self.taken[line.person] < self._per_person
-            and self.taken[line.pair] < self._per_pair
-            and (line.provider is None or self.taken[line.provider] < self._per_provider)
-        )
 
 
 class Turns:
@@ -75,7 +35,12 @@ class Turns:
         self._lines: dict[int, tuple[int, Line]] = {}
         """By run, with the revision of the schedule that it was worked out from."""
         self._provider = lru_cache(256)(self._find_provider)
-        self._served_at: dict[tuple[int, Pool], datetime] = {}
+        self._limits = fit_to_open_files(duly.config.limits)
+        self._room = Room(self._limits)
+        self._turn = count(1)
+        self._last_turn: dict[tuple[int, Pool], int] = {}
+        self._moved_at: dict[Hashable, datetime] = {}
+        """For each limit, when a run last started under it."""
 
     @property
     def any_waiting(self) -> bool:
@@ -87,30 +52,42 @@ class Turns:
             self._read_queue(db)
         if not self._waiting:
             return []
-        room, chosen = Room(self._duly.config.limits), []
+        self._room = room = Room(self._limits)
         for line in self._lines_of(db, runs.taking_room(db)):
             room.take(line)
-
-        def rank(line: Line) -> tuple[tuple[int, float], tuple[bool, int, int]]:
-            served_at = self._served_at.get(line.person)
-            among_people = room.taken[line.person], served_at.timestamp() if served_at else 0
-            return among_people, (line.is_unattended, room.taken[line.pair], waiting[line][0])
-
-        waiting = self._waiting
-        while fitting := list(filter(room.fits, waiting)):
-            line = min(fitting, key=rank)
-            chosen.append(waiting[line].popleft())
-            room.take(line)
-            self._served_at[line.person] = now
-            if not waiting[line]:
-                del waiting[line]
+        chosen = []
+        ranked = sorted((self._rank(line), line) for line in self._waiting if not room.full_for(line))
+        while ranked:
+            rank, line = heapq.heappop(ranked)
+            if room.full_for(line):
+                continue
+            # Ranks only get worse, so one that has not changed is still the best.
+            if rank == self._rank(line):
+                chosen.append(self._serve(line, now))
+            if line in self._waiting:
+                heapq.heappush(ranked, (self._rank(line), line))
         return chosen
 
     def stuck(self, db: Session, since: datetime) -> list[int]:
-        """Runs that have found no room since then, except those in a line that moves: their owner's others have."""
-        still = (line for line in self._waiting if self._served_at.get(line.person, since) <= since)
+        """The runs that have waited since then at a limit under which nobody's run has started."""
+        moving = {limit for limit, at in self._moved_at.items() if at + TIME_TO_START > since}
+        still = (line for line in self._waiting if not moving.issuperset(self._room.full_for(line)))
         unserved = {run_id for line in still for run_id in self._waiting[line]}
         return [run_id for run_id in runs.passed_over(db, since) if run_id in unserved] if unserved else []
+
+    def _rank(self, line: Line) -> tuple[int, ...]:
+        taken = self._room.taken
+        among_people = taken[line.person], self._last_turn.get(line.person, 0)
+        return *among_people, line.is_unattended, taken[line.pair], self._waiting[line][0]
+
+    def _serve(self, line: Line, now: datetime) -> int:
+        self._room.take(line)
+        self._last_turn[line.person] = next(self._turn)
+        self._moved_at |= dict.fromkeys(self._room.limits_on(line), now)
+        run_id = self._waiting[line].popleft()
+        if not self._waiting[line]:
+            del self._waiting[line]
+        return run_id
 
     def _read_queue(self, db: Session) -> None:
         queue, waiting = runs.waiting_for_room(db, self._schedule_id), defaultdict[Line, deque[int]](deque)
@@ -118,7 +95,7 @@ class Turns:
             waiting[line].append(run_id)
         self._waiting = dict(waiting)
         self._stale_at = time.monotonic() + len(queue) * SECONDS_PER_QUEUED_RUN * (len(queue) > LONG_QUEUE)
-        if len(self._lines) > 2 * len(queue) + 4 * self._duly.config.limits.concurrent_runs:
+        if len(self._lines) > 2 * len(queue) + 4 * (self._limits.concurrent_runs + self._limits.concurrent_checks):
             self._lines = {run_id: self._lines[run_id] for run_id, _ in queue}
 
     def _lines_of(self, db: Session, found: Sequence[tuple[int, int]]) -> list[Line]:
@@ -129,14 +106,16 @@ class Turns:
         return [known[run_id][1] for run_id, _ in found]
 
     def _line(self, owner_id: int, cause: Cause, stored_plan: str) -> Line:
-        line = Line(owner_id, "slow", None, cause in ("clock", "trigger"))
+        line = Line(owner_id, "slow", is_unattended=cause in ("clock", "trigger"))
         # A run whose plan or model is at fault finds that out when it starts.
         with suppress(ValueError, Refusal):
             plan = Plan.from_text(stored_plan)
             if plan.job in ("message", "check"):
                 return line._replace(pool=plan.job)
-            if plan.uses_model:
-                return line._replace(provider=self._provider(plan.agent, plan.model))
+            if plan.job == "command":
+                return line._replace(is_process=True)
+            is_process = bool(plan.gate_command or self._duly.config.agent(plan.agent).acp)
+            return line._replace(provider=self._provider(plan.agent, plan.model), is_process=is_process)
         return line
 
     def _find_provider(self, agent: str, model: str | None) -> Hashable:

@@ -27,7 +27,10 @@ def briefs(model):
 
 
 @pytest.mark.parametrize("long_queue", [200, 5])
-async def test_one_persons_crowd_gets_most_of_the_room_and_delays_nobody(slack, model, duly, monkeypatch, long_queue):
+async def test_one_persons_crowd_gets_most_of_the_room_and_delays_nobody(
+    slack, model, duly, monkeypatch, long_queue, home
+):
+    home.write("config.toml", "[limits]\nconcurrent_runs = 20")
     monkeypatch.setattr(turns, "LONG_QUEUE", long_queue)
     model.gate.clear()
     await crowd(duly, 30, owner=slack.account(ALICE))
@@ -92,7 +95,7 @@ async def test_run_now_goes_ahead_of_the_same_persons_scheduled_runs(model, duly
     assert briefs(model) == ["slow", "urgent", "slow", "slow"]
 
 
-@pytest.mark.parametrize(("limits", "share"), [("concurrent_runs_per_provider = 2", 2), ("", 18)])
+@pytest.mark.parametrize(("limits", "share"), [("concurrent_runs_per_provider = 2", 2), ("concurrent_runs = 20", 18)])
 async def test_a_slow_provider_takes_only_its_share(model, duly, home, limits, share):
     async with model_server() as other:
         home.set(OTHER_KEY=KEY)
