@@ -21,7 +21,7 @@ from scheduler.runs import audience
 from scheduler.timing import Recurrence, TimingError
 from scheduler.transaction import Transaction
 from storage import approvals, claims, documents, history, people, runs, schedules, shares
-from storage.tables import Run, Schedule, ScheduleStatus
+from storage.tables import PauseKind, Run, Schedule, ScheduleStatus
 
 
 class Busy(Conflict):
@@ -39,6 +39,8 @@ class Blueprint:
     """A chosen name that is taken is refused; a made-up one gets a number."""
     paused: bool = False
     paused_until: datetime | None = None
+    skipped: Sequence[datetime] = ()
+    """The coming runs that had been skipped when it was exported."""
 
 
 def create(
@@ -47,16 +49,21 @@ def create(
     """A first run is the first occurrence `after` the moment at which the timing was read."""
     owner = people.get(tx.db, owner_id)
     names = _Names(tx, owner_id, like=blueprints[0].name if len(blueprints) == 1 else None)
-    made = []
+    made, skips = [], []
     for schedule_id, blueprint in zip(schedules.unused_ids(tx.db, len(blueprints)), blueprints, strict=True):
-        values = names.take(blueprint.name, blueprint.name_is_chosen) | _timing(blueprint.recurrence, after)
+        passed = max(blueprint.skipped, default=after)
+        values = names.take(blueprint.name, blueprint.name_is_chosen) | _timing(blueprint.recurrence, passed)
+        values["name_is_chosen"] = blueprint.name_is_chosen
         if until := blueprint.paused_until:
-            values |= {"status": "paused", "pause_reason": _until(until, blueprint.recurrence.zone), "resume_at": until}
+            values |= paused("alone", _until(until, blueprint.recurrence.zone)) | {"resume_at": until}
         elif blueprint.paused:
-            values |= {"status": "paused", "pause_reason": "It was added paused."}
+            values |= paused("alone", "It was added paused.")
         made.append(Schedule(id=schedule_id, owner=owner, created_at=tx.now, plan=blueprint.plan.to_text(), **values))
+        skips += [(made[-1], due_at) for due_at in blueprint.skipped]
     tx.db.add_all(made)
     tx.db.flush()
+    for schedule, due_at in skips:
+        _add_skipped(tx, schedule, due_at, 1, "It was skipped before the schedule was imported.")
     if made:
         tx.audit(by, "created", *(schedule.id for schedule in made))
     return made
@@ -66,6 +73,7 @@ def edit(tx: Transaction, schedule: Schedule, blueprint: Blueprint) -> Schedule:
     values: dict[str, Any] = {"plan": blueprint.plan.to_text(), "name": blueprint.name}
     if schedules.name_key(blueprint.name) != schedule.name_key:
         values |= _Names(tx, schedule.owner_id, blueprint.name).take(blueprint.name, is_chosen=True)
+        values["name_is_chosen"] = True
     if blueprint.recurrence.to_text() != schedule.recurrence:
         if (first := schedules.get(tx.db, schedule.id).next_run_at) and first <= tx.now:
             _count_as_skipped(
@@ -97,15 +105,22 @@ def first_run_after_edit(db: Session, schedule: Schedule, recurrence: Recurrence
     return recurrence.after(max(passed))
 
 
-def pause(tx: Transaction, schedule: Schedule, reason: str, until: datetime | None = None) -> Schedule:
+def paused(kind: PauseKind, reason: str) -> dict[str, Any]:
+    """The columns of a paused schedule. Code reads the kind, and people read the reason."""
+    return {"status": "paused", "pause_kind": kind, "pause_reason": reason}
+
+
+def pause(
+    tx: Transaction, schedule: Schedule, reason: str, until: datetime | None = None, kind: PauseKind = "alone"
+) -> Schedule:
     runs.cancel(tx.db, schedule.id, ["queued"], "The schedule was paused.", tx.now)
-    return _revise(tx, schedule, status="paused", pause_reason=reason, resume_at=until, pause_ended_at=None)
+    return _revise(tx, schedule, resume_at=until, pause_ended_at=None, **paused(kind, reason))
 
 
 def pause_and_tell(tx: Transaction, schedule: Schedule, reason: str, admins_cause: str | None = None) -> None:
     """Pause a schedule that nobody asked to pause. With a cause that only the operator can mend, admins hear too."""
     if schedule.status == "active":
-        pause(tx, schedule, reason)
+        pause(tx, schedule, reason, kind="fault")
         notice = Paused(schedule_id=schedule.id, schedule_name=schedule.name, reason=reason)
         audience.tell(tx, schedule, notice, admins_cause)
 
@@ -113,7 +128,7 @@ def pause_and_tell(tx: Transaction, schedule: Schedule, reason: str, admins_caus
 def resume(tx: Transaction, schedule: Schedule, **naming: Any) -> Schedule:
     """What fell due meanwhile is counted, and not run."""
     _, recurrence = read(schedule)
-    values: dict[str, Any] = {"next_run_at": schedule.next_run_at, "pause_reason": None, "failures": 0}
+    values: dict[str, Any] = {"next_run_at": schedule.next_run_at, "failures": 0, **NOT_PAUSED}
     # What fell due from the end of a timed pause on is run, however late this is.
     paused_through = min(tx.now, schedule.resume_at - timedelta(seconds=1)) if schedule.resume_at else tx.now
     if schedule.next_run_at and schedule.next_run_at <= paused_through:
@@ -136,7 +151,9 @@ def end_of_pause(schedule: Schedule) -> datetime | None:
 
 def end_hold(tx: Transaction, schedule: Schedule) -> Schedule:
     if schedule.resume_at and schedule.resume_at > tx.now:
-        return _revise(tx, schedule, pause_reason=_until(schedule.resume_at, ZoneInfo(schedule.zone)))
+        return _revise(
+            tx, schedule, pause_kind="alone", pause_reason=_until(schedule.resume_at, ZoneInfo(schedule.zone))
+        )
     return resume(tx, _revise(tx, schedule, resume_at=None) if schedule.resume_at else schedule)
 
 
@@ -147,11 +164,11 @@ def end_timed_pauses(tx: Transaction) -> None:
             if is_held(schedule):
                 _revise(tx, schedule, resume_at=None)
             elif schedule.status == "removed":
-                _revise(tx, schedule, resume_at=None, pause_reason=None)
+                _revise(tx, schedule, resume_at=None, **NOT_PAUSED)
             else:
                 resume(tx, schedule)
         except Refusal:
-            pause(tx, schedule, UNREADABLE)
+            pause(tx, schedule, UNREADABLE, kind="fault")
 
 
 def wind_back(tx: Transaction, schedule: Schedule, next_run_at: datetime | None) -> None:
@@ -162,7 +179,7 @@ def wind_back(tx: Transaction, schedule: Schedule, next_run_at: datetime | None)
         values["status"] = "active"
     if (end := schedule.pause_ended_at) and end > tx.now:
         values |= {"resume_at": end, "pause_ended_at": None}
-        values |= {"status": "paused", "pause_reason": _until(end, ZoneInfo(schedule.zone))} if is_going_on else {}
+        values |= paused("alone", _until(end, ZoneInfo(schedule.zone))) if is_going_on else {}
     _revise(tx, schedule, **values)
 
 
@@ -266,6 +283,8 @@ WITH_OTHERS = "Paused together with others"
 BY_ADMIN_FOR_ALL = f"{WITH_OTHERS} by an admin,"
 OWNER_LEFT = "Its owner has left."
 HOLDS = (WITH_OTHERS, OWNER_LEFT)
+HOLDING: tuple[PauseKind, ...] = ("together", "together by admin", "owner left")
+NOT_PAUSED: dict[str, Any] = {"pause_kind": None, "pause_reason": None}
 UNREADABLE = "Its stored settings can't be read. Remove it and make it again."
 
 

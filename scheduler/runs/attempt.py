@@ -1,7 +1,7 @@
 """One stretch of a run's execution."""
 
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Concatenate, ParamSpec, TypeVar
 from zoneinfo import ZoneInfo
 
@@ -28,6 +28,11 @@ class Attempt:
     schedule: Schedule
     """As it was when the attempt began."""
     plan: Plan
+
+    def __post_init__(self) -> None:
+        """Whatever this run masks, it also masks the passwords and keys in its own words."""
+        mask = self.duly.mask.knowing(f"{self.plan.with_secrets}\n{self.run.instructions or ''}")
+        object.__setattr__(self, "duly", replace(self.duly, mask=mask))
 
     @property
     def key(self) -> runs.Key:

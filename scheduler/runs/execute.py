@@ -1,7 +1,6 @@
 """Take a started run to its end."""
 
 import logging
-from dataclasses import replace
 
 from sqlalchemy.exc import OperationalError
 
@@ -20,6 +19,8 @@ async def execute(attempt: Attempt) -> None:
     run = attempt.run
     try:
         outcome = await _outcome(attempt)
+        if attempt.plan.job != "message":
+            outcome = outcome.masked(attempt.duly.mask.result)
         # Pages of memory, and what the admins have heard, concern other schedules too.
         is_shared = outcome.pages or (outcome.fault and outcome.fault.for_admins)
         duly = attempt.duly if is_shared else attempt.duly.within(attempt.schedule.real_id)
@@ -46,7 +47,7 @@ async def _outcome(attempt: Attempt) -> Outcome:
         job = await load("scheduler.runs.check" if attempt.plan.job == "check" else "scheduler.agent.job")
         outcome: Outcome = await job.run(attempt)
     except RunFailed as failure:
-        return Outcome("error", fault=replace(failure.fault, reason=attempt.duly.mask(failure.fault.reason)))
+        return Outcome("error", fault=failure.fault)
     except (Superseded, Deposed, OperationalError):
         raise
     except Exception as error:

@@ -1,6 +1,7 @@
 """How a run ended."""
 
-from dataclasses import dataclass, field
+from collections.abc import Callable
+from dataclasses import dataclass, field, replace
 from typing import Any
 
 from storage.tables import DocumentKind, RunStatus, Severity
@@ -64,6 +65,17 @@ class Outcome:
     """One of its writes was denied, expired or failed, and no finding says so."""
     slept: bool = False
     """Its gate showed no change, so the agent was not woken."""
+
+    def masked(self, mask: Callable[[str], str]) -> "Outcome":
+        """With `mask` applied to all that people will read of it."""
+        return replace(
+            self,
+            text=self.text and mask(self.text),
+            fault=self.fault and replace(self.fault, reason=mask(self.fault.reason)),
+            remarks=list(map(mask, self.remarks)),
+            gaps=list(map(mask, self.gaps)),
+            sightings=[replace(each, title=mask(each.title), detail=mask(each.detail)) for each in self.sightings],
+        )
 
 
 class RunFailed(Exception):
