@@ -1,10 +1,20 @@
 """The one exception that is written for people."""
 
+import re
+
 from pydantic import ValidationError
+
+from scheduler.masking import masked
+
+_QUOTED = re.compile("(?<=“)[^“”]+")
 
 
 class Refusal(Exception):
     """Something cannot be done. The message is a sentence that names the cause and the next step."""
+
+    def __str__(self) -> str:
+        """What it quotes of a person's words may hold a password."""
+        return _QUOTED.sub(lambda quoted: masked(quoted[0]), super().__str__())
 
 
 class Unknown(Refusal):
