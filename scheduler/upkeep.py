@@ -1,35 +1,50 @@
-"""Prune what is old, and show a watcher outside that duly is alive."""
+"""The leader's chores: prune what is old, note what has stopped working, and ping a watcher outside."""
 
 import asyncio
 import logging
 import time
-from collections.abc import Awaitable, Callable
-from datetime import timedelta
+from collections.abc import Awaitable, Callable, Mapping
+from datetime import datetime, timedelta
 from typing import NoReturn
 
+from scheduler import health
 from scheduler.bell import log_fault
+from scheduler.health import Level
 from scheduler.installation import Installation
 from scheduler.moments import now
-from storage import claims, events, leadership, pruning
+from storage import events, outages, pruning
 from storage.database import Deposed
 
 log = logging.getLogger(__name__)
 
 _LOOK_TO_PRUNE_EVERY = 1000
 PING_EVERY = 60
-STALE_AFTER = timedelta(seconds=30)
+NOTE_EVERY = 1.0
+LONGEST_ROUND = 60.0
+"""Seconds. A loop that has not finished a round in this time has stopped working."""
 
 
 async def every(seconds: float, chore: Callable[[Installation], Awaitable[None]], duly: Installation) -> NoReturn:
-    while True:
-        began = time.monotonic()
-        try:
-            await chore(duly)
-        except Deposed:
-            raise
-        except Exception as error:
-            log_fault(error)
-        await asyncio.sleep(began + seconds - time.monotonic())
+    """A chore may take long and seldom runs, so it counts as having stopped only once it has failed twice in a row."""
+    failed_at = None
+    try:
+        while True:
+            began = time.monotonic()
+            try:
+                await chore(duly)
+            except Deposed:
+                raise
+            except Exception as error:
+                log_fault(error)
+                if failed_at:
+                    duly.bell.unfinished[chore] = failed_at
+                failed_at = failed_at or began
+            else:
+                failed_at = None
+                duly.bell.unfinished.pop(chore, None)
+            await asyncio.sleep(began + seconds - time.monotonic())
+    finally:
+        duly.bell.unfinished.pop(chore, None)
 
 
 async def prune(duly: Installation) -> None:
@@ -55,20 +70,28 @@ async def keep_pruning(duly: Installation) -> NoReturn:
     await every(_LOOK_TO_PRUNE_EVERY, prune_if_due, duly)
 
 
-async def has_leader(duly: Installation) -> bool:
-    beat = await duly.db.read(leadership.last_beat)
-    return beat is not None and now() - beat < STALE_AFTER
+async def keep_noting_outages(duly: Installation, down_since: Callable[[], Mapping[str, datetime | None]]) -> NoReturn:
+    """Store which of the leader's chats and loops have stopped working, as only its own process can see that."""
+    noted: set[tuple[str, str]] = set()
 
+    async def note(duly: Installation) -> None:
+        nonlocal noted
+        chats, loops = down_since().items(), duly.bell.unfinished.items()
+        stopped = {("chat", name) for name, since in chats if since and abs(now() - since) > health.STALE_AFTER}
+        stopped |= {("loop", loop.__qualname__) for loop, since in loops if time.monotonic() - since > LONGEST_ROUND}
+        if stopped != noted:
+            await duly.db.write(outages.replace, stopped)
+            noted = stopped
 
-async def is_on_time(duly: Installation) -> bool:
-    """A leader is alive, and its clock has left nothing overdue."""
-    due_at = await duly.db.read(claims.next_due_at)
-    return await has_leader(duly) and (due_at is None or now() - due_at < STALE_AFTER)
+    await every(NOTE_EVERY, note, duly)
 
 
 async def ping(duly: Installation) -> None:
-    """The address is not logged, as it is its own secret."""
-    if url := duly.settings.ping_url:
+    """One failing schedule does not hold it back, or the watcher could no longer tell that duly has died.
+
+    The address is not logged, as it is its own secret.
+    """
+    if (url := duly.settings.ping_url) and all(each.level < Level.BEHIND for each in await health.problems(duly)):
         import aiohttp
 
         try:
@@ -77,3 +100,10 @@ async def ping(duly: Installation) -> None:
                     log.warning("DULY_PING_URL answered with HTTP %s. Check the address.", response.status)
         except (aiohttp.ClientError, TimeoutError):
             log.warning("I can't reach DULY_PING_URL. I'll keep trying.")
+
+
+has_leader = health.has_leader
+
+
+async def is_on_time(duly: Installation) -> bool:
+    return all(problem.part != "clock" for problem in await health.problems(duly))

@@ -61,3 +61,7 @@ def _of(schedule: Schedule) -> Iterator[Problem]:
 
 def card(found: Sequence[Problem]) -> Card:
     return text_card("\n".join(problem.text for problem in found) or "All is well.")
+
+
+async def warnings(asker: Asker) -> list[str]:
+    return await held_up(asker.duly, asker.actor.id)
