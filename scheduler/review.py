@@ -69,7 +69,7 @@ def pause_for_owner_who_left(tx: Transaction, owner_id: int) -> None:
     for schedule in theirs:
         # Neither its date nor `resume all` must start it again.
         if schedule.status == "active" or schedule.resume_at or lifecycle.is_held(schedule):
-            lifecycle.pause(tx, schedule, lifecycle.OWNER_LEFT, schedule.resume_at)
+            lifecycle.pause(tx, schedule, lifecycle.OWNER_LEFT, schedule.resume_at, "owner left")
     admins = set(tx.admins()) - {account.address for account in owner.accounts}
     people.end_all_access(tx.db, owner_id)
     if names := [schedule.name for schedule in theirs]:

@@ -5,7 +5,7 @@ from collections.abc import Callable, Mapping, Sequence
 from contextlib import suppress
 from functools import cache
 
-from sqlalchemy import ColumnElement, false, or_, true
+from sqlalchemy import ColumnElement, false, true
 from sqlalchemy.orm import Session
 
 from bot.commands.asker import Asker
@@ -16,12 +16,12 @@ from scheduler.moments import counted
 from scheduler.plan import Plan
 from scheduler.transaction import Transaction
 from storage import history, people, schedules
-from storage.tables import Schedule, ScheduleStatus
+from storage.tables import PauseKind, Schedule, ScheduleStatus
 
 _BATCH = 2000
-_IS_HELD = or_(*map(Schedule.pause_reason.startswith, lifecycle.HOLDS))
-_WITH_OTHERS = Schedule.pause_reason.startswith(lifecycle.WITH_OTHERS)
-_BY_ADMIN = Schedule.pause_reason.startswith(lifecycle.BY_ADMIN_FOR_ALL)
+_IS_HELD = Schedule.pause_kind.in_(lifecycle.HOLDING)
+_BY_OWNER = Schedule.pause_kind == "together"
+_BY_ADMIN = Schedule.pause_kind == "together by admin"
 
 Which = Mapping[ScheduleStatus, ColumnElement[bool]]
 
@@ -30,17 +30,19 @@ async def pause(asker: Asker, owner_id: int | None, *, agent: str | None = None,
     actor = asker.actor
     is_for_others = actor.admin and owner_id != actor.id
     reason = f"{lifecycle.BY_ADMIN_FOR_ALL if is_for_others else f'{lifecycle.WITH_OTHERS} by'} {actor.name}."
+    kind: PauseKind = "together by admin" if is_for_others else "together"
+    paused = lifecycle.paused(kind, reason)
     # A pause that would end by its date, or by its owner's `resume all`, must not end meanwhile.
     could_end = Schedule.resume_at.is_not(None) & ~_IS_HELD
-    could_end |= _WITH_OTHERS & ~_BY_ADMIN if is_for_others else false()
+    could_end |= _BY_OWNER if is_for_others else false()
 
     def pause_these(tx: Transaction, ids: Sequence[str]) -> int:
         busy = schedules.with_ids(tx.db, {run.schedule_id for run in history.unfinished(tx.db, ids)}, "active")
         for schedule in busy:
             lifecycle.take_back(tx, schedule, "The schedule was paused.")
-            lifecycle.pause(tx, schedule, reason)
-        held = schedules.revise_all(tx.db, ids, "paused", could_end, pause_reason=reason)
-        return len(busy) + held + schedules.revise_all(tx.db, ids, "active", status="paused", pause_reason=reason)
+            lifecycle.pause(tx, schedule, reason, kind=kind)
+        held = schedules.revise_all(tx.db, ids, "paused", could_end, **paused)
+        return len(busy) + held + schedules.revise_all(tx.db, ids, "active", **paused)
 
     which: Which = {"active": true(), "paused": could_end}
     return await _for_all(asker, "paused", which, pause_these, _BATCH, owner_id, agent, model)
@@ -51,16 +53,16 @@ async def resume(asker: Asker, owner_id: int | None, *, agent: str | None = None
 
     def resume_these(tx: Transaction, ids: Sequence[str]) -> int:
         has_no_date = Schedule.resume_at.is_(None)
-        schedules.revise_all(tx.db, ids, "removed", has_no_date, pause_reason=None)
+        schedules.revise_all(tx.db, ids, "removed", has_no_date, **lifecycle.NOT_PAUSED)
         missed_none = has_no_date & (Schedule.next_run_at > tx.now)
-        number = schedules.revise_all(tx.db, ids, "paused", missed_none, status="active", pause_reason=None)
+        number = schedules.revise_all(tx.db, ids, "paused", missed_none, status="active", **lifecycle.NOT_PAUSED)
         for schedule in schedules.with_ids(tx.db, ids, "paused"):
             # One that can't be read stays paused.
             with suppress(Refusal):
                 number += lifecycle.end_hold(tx, schedule).status != "paused"
         return number
 
-    theirs_to_end = _WITH_OTHERS if asker.actor.admin else _WITH_OTHERS & ~_BY_ADMIN
+    theirs_to_end = _BY_OWNER | _BY_ADMIN if asker.actor.admin else _BY_OWNER
     which: Which = {"paused": theirs_to_end, "removed": theirs_to_end}
     return await _for_all(asker, "resumed", which, resume_these, _BATCH // 10, owner_id, agent, model)
 
