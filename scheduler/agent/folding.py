@@ -7,7 +7,7 @@ from sqlalchemy import ColumnElement, true
 from sqlalchemy.orm import Session
 
 from scheduler import memory
-from scheduler.agent import recollection
+from scheduler.agent import leaks, recollection, report
 from scheduler.agent.thinking import Thinker
 from scheduler.plan import Plan
 from scheduler.runs.attempt import Attempt
@@ -43,8 +43,9 @@ async def fold(thinker: Thinker, attempt: Attempt, kind: DocumentKind, *, only_p
         records = "\n\n".join([f"The earlier digest:\n{text or 'None yet.'}", *(record for _, record in portion)])
         request = ModelRequest.user_text_prompt(records, instructions=_INSTRUCTIONS)
         response = await thinker.turn(f"{kind}-{through}", [request], [])
-        text = attempt.duly.mask(response.text or "").strip()
-        if not text or response.finish_reason == "length":
+        text = attempt.duly.mask(leaks.without_thinking(response.text or "")).strip()
+        is_leak = leaks.shows_inner_workings(text, [report.NAME], may_quote=True)
+        if not text or is_leak or response.finish_reason == "length":
             raise RunFailed(Fault("no digest", "The model wrote no whole digest, so the last one stays."))
     return Page(kind, subject, kind.title(), text[:LONGEST], through_run_id=through)
 
