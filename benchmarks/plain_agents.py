@@ -12,7 +12,7 @@ from pydantic_ai.messages import ModelMessage, ModelRequest, ToolReturnPart, Use
 from pydantic_ai.models import Model, ModelRequestParameters
 from pydantic_ai.tools import ToolDefinition
 
-from scheduler.agent.client import connect
+from scheduler.agent.apis import connect
 from scheduler.agent.evidence import Verdict
 from scheduler.agent.models import Endpoint
 from scheduler.agent.report import Report
@@ -45,8 +45,8 @@ def cpu_seconds(
 ) -> float:
     async def measure() -> float:
         # The connection and the garbage collector are set up as duly's are, so that neither passes for a saving.
-        model, close = connect(endpoint)
-        converse = way(model, script)
+        apis = connect(endpoint)
+        converse = way(apis.models[0], script)
         gc.set_threshold(10_000)
         for some in (warm_up, count):
             gc.freeze()
@@ -57,7 +57,7 @@ def cpu_seconds(
                     # A thousand connections in one instant overflow the stand-in's queue. duly's are spread out too.
                     await asyncio.sleep(0.005)
         spent = time.process_time() - before
-        await close()
+        await apis.close()
         return spent
 
     return asyncio.run(measure())

@@ -3,8 +3,8 @@
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from datetime import UTC, date, datetime, timedelta
+from itertools import product
 from math import inf
-from typing import Any
 
 from sqlalchemy.orm import Session
 
@@ -12,97 +12,152 @@ from scheduler.config import Budget, Budgets
 from scheduler.delivery.notices import Spending
 from scheduler.installation import Installation
 from scheduler.plan import Plan
+from scheduler.platform import TERMINAL
 from scheduler.preferences import allowance_of
 from scheduler.transaction import Transaction
 from storage import allowances, spending, tables
-from storage.spending import UNITS, Amounts, Totals
+from storage.spending import UNITS, Amounts, Bill
 
 WARN_AT = 0.8
+FAIR_SHARE = 0.25
+"""Of each of the installation's caps, for a person who is no admin and has no cap of that kind."""
+
+_INSTALLATION = "all"
 
 
 @dataclass(frozen=True)
 class _Cap:
     scope: str
-    whose: str
+    span: str
     unit: str
     most: float
     used: float
     period: str
     until: date
+    is_fair_share: bool
 
 
-class Purse:
-    """The budgets that one run draws on."""
+class Payer:
+    """The budgets that a person draws on: their own, and the installation's."""
 
-    def __init__(
-        self, duly: Installation, run_id: int, schedule: tables.Schedule, plan: Plan, accounts: Sequence[str]
-    ) -> None:
-        self._run_id, self._schedule, self._zone = run_id, schedule, duly.settings.timezone or UTC
-        budgets = duly.config.budget
-        # Of two of a kind, the lower is the one that stays.
-        own = Budget.model_construct(**dict(sorted(map(allowance_of, plan.budget), reverse=True)))  # type: ignore[arg-type]
-        self._budgets = {
-            f"schedule:{schedule.real_id}": (f"of {schedule.name}", own),
-            f"person:{schedule.owner_id}": ("for your schedules", of_person(budgets, accounts)),
-            "all": ("of this installation", budgets),
-        }
-        self._set_in_chat: dict[tuple[str, str], float] = {}
+    def __init__(self, duly: Installation, person_id: int, accounts: Sequence[str]) -> None:
+        self._duly, self._person_id, self._accounts = duly, person_id, accounts
+        self._scope, self._zone = f"person:{person_id}", duly.settings.timezone or UTC
+        self._budgets = {self._scope: of_person(duly.config.budget, accounts), _INSTALLATION: duly.config.budget}
+        self._schedule: tables.Schedule | None = None
+        self._is_admin: bool | None = None
 
-    def reserve(self, tx: Transaction, wanted: Amounts, pause: float) -> Amounts | str | None:
-        """As much of `wanted` as no other run has reserved, or a reason if a cap is reached.
+    def caps(self, db: Session, scope: str) -> dict[str, float]:
+        """Those in force, by kind, such as `daily_dollars`."""
+        return {f"{span}_{unit}": most for of, span, unit, most, _ in self._limits(db) if of == scope}
 
-        With None, try again after `pause` seconds, which do not count as running time.
-        """
-        self._set_in_chat = allowances.of(tx.db, self._budgets)
-        # Adding nothing reads the totals, and makes other runs wait until this one has taken its share.
-        caps = list(self._caps(tx, spending.add(tx.db, self._periods(tx), [*self._budgets], 0, 0)))
-        share = dict(wanted)
-        if reached := next((cap for cap in caps if cap.used >= cap.most), None):
-            self._warn(tx, reached)
-            return f"{reached.whose} ({_amount(reached.most, reached.unit)}) is used up until {_day(reached.until)}."
-        held = {scope: spending.reserved_by_others(tx.db, self._run_id, scope) for scope in {cap.scope for cap in caps}}
-        for cap in caps:
-            share[cap.unit] = min(share[cap.unit], cap.most - cap.used - held[cap.scope][cap.unit])
-        granted = share if min(share.values()) > 0 else None
-        spending.set_reserved(tx.db, self._run_id, granted)
-        if granted is None and (run := tx.db.get_one(tables.Run, self._run_id)).deadline_at:
-            run.deadline_at += timedelta(seconds=pause)
-        return granted
+    def why_used_up(self, tx: Transaction) -> str | None:
+        return self._why_used_up(tx, self._add(tx, Bill(0, 0)))
 
-    def spend(self, tx: Transaction, model: str, spent: Amounts, left: Amounts) -> None:
-        """`left` is what now remains of its reservation."""
-        spending.set_reserved(tx.db, self._run_id, left)
-        scopes = [*self._budgets, f"model:{self._schedule.owner_id}:{model}"]
-        for cap in self._caps(
-            tx, spending.add(tx.db, self._periods(tx), scopes, spent["dollars"], int(spent["tokens"]))
-        ):
+    def spend(self, tx: Transaction, model: str, bill: Bill) -> None:
+        for cap in self._add(tx, bill, f"model:{self._person_id}:{model}"):
             if cap.used >= WARN_AT * cap.most:
                 self._warn(tx, cap)
 
-    def _periods(self, tx: Transaction) -> tuple[str, str]:
-        return periods(tx.now.astimezone(self._zone))
+    def _why_used_up(self, tx: Transaction, caps: Sequence[_Cap]) -> str | None:
+        if not (reached := next((cap for cap in caps if cap.used >= cap.most), None)):
+            return None
+        self._warn(tx, reached)
+        name = self._name_of(tx.db, reached)
+        return f"{name} ({_amount(reached.most, reached.unit)}) is used up until {_day(reached.until)}."
 
-    def _caps(self, tx: Transaction, totals: Totals) -> Iterator[_Cap]:
-        today, (day, month) = tx.now.astimezone(self._zone).date(), self._periods(tx)
-        tomorrow, next_month = today + timedelta(1), (today.replace(day=1) + timedelta(32)).replace(day=1)
-        for scope, (whose, budget) in self._budgets.items():
-            for span, period, until in (("daily", day, tomorrow), ("monthly", month, next_month)):
-                for unit in UNITS:
-                    kind = f"{span}_{unit}"
-                    if (most := self._set_in_chat.get((scope, kind), getattr(budget, kind))) != inf:
-                        used = totals[period, scope][unit]
-                        yield _Cap(scope, f"The {span} budget {whose}", unit, most, used, period, until)
+    def _limits(self, db: Session) -> Iterator[tuple[str, str, str, float, bool]]:
+        """The scope, span, unit and amount of each cap, and whether it is a person's fair share."""
+        in_chat = allowances.of(db, self._budgets)
+        if self._is_admin is None:
+            is_listed = any(account in (TERMINAL, *self._duly.settings.admins) for account in self._accounts)
+            self._is_admin = is_listed or db.get_one(tables.Person, self._person_id).admin
+        for (scope, budget), span, unit in product(self._budgets.items(), ("daily", "monthly"), UNITS):
+            kind = f"{span}_{unit}"
+            is_set = (scope, kind) in in_chat or kind in budget.model_fields_set
+            most = in_chat.get((scope, kind), getattr(budget, kind))
+            if is_fair_share := scope == self._scope and not (is_set or self._is_admin):
+                most = FAIR_SHARE * in_chat.get((_INSTALLATION, kind), getattr(self._duly.config.budget, kind))
+            if most != inf:
+                yield scope, span, unit, most, is_fair_share
+
+    def _add(self, tx: Transaction, bill: Bill, *other_scopes: str) -> list[_Cap]:
+        """Add to the totals, which then stay locked until the transaction ends, and give each cap with its total."""
+        local = tx.now.astimezone(self._zone)
+        today, (day, month) = local.date(), periods(local)
+        guessed = bill.dollars if bill.is_guess else 0
+        totals = spending.add(tx.db, (day, month), [*self._budgets, *other_scopes], bill.dollars, bill.tokens, guessed)
+        next_month = (today.replace(day=1) + timedelta(32)).replace(day=1)
+        spans = {"daily": (day, today + timedelta(1)), "monthly": (month, next_month)}
+        return [
+            _Cap(scope, span, unit, most, totals[spans[span][0], scope][unit], *spans[span], is_fair_share)
+            for scope, span, unit, most, is_fair_share in self._limits(tx.db)
+        ]
+
+    def _name_of(self, db: Session, cap: _Cap) -> str:
+        whose = "this installation"
+        if cap.scope == self._scope:
+            whose = db.get_one(tables.Person, self._person_id).name
+        elif self._schedule and cap.scope != _INSTALLATION:
+            whose = self._schedule.name
+        return f"The {cap.span} budget of {whose}"
 
     def _warn(self, tx: Transaction, cap: _Cap) -> None:
         """Each person hears once that a cap is near, and once that it is reached."""
         used_up, schedule = cap.used >= cap.most, self._schedule
-        keepers = tx.keepers(schedule, admins_too=cap.scope == "all")
-        marks = {account: f"{account} {cap.unit} {cap.most} {used_up}" for account in keepers}
+        # No admin chose a fair share, and only an admin can raise it.
+        admins_too = cap.scope == _INSTALLATION or (cap.is_fair_share and used_up)
+        if schedule:
+            hearers = tx.keepers(schedule, admins_too=admins_too)
+        else:
+            hearers = sorted({*self._accounts, *(tx.admins() if admins_too else ())} - {TERMINAL})
+        marks = {account: f"{account} {cap.unit} {cap.most} {used_up}" for account in hearers}
         total = spending.get(tx.db, cap.period, cap.scope)
         if untold := [account for account, mark in marks.items() if mark not in total.warned]:
             total.warned = [*total.warned, *(marks[account] for account in untold)]
-            about: dict[str, Any] = {"whose": cap.whose, "cap": _amount(cap.most, cap.unit), "until": _day(cap.until)}
-            tx.send(Spending(schedule_id=schedule.id, schedule_name=schedule.name, used_up=used_up, **about), untold)
+            notice = Spending(
+                schedule_id=schedule.id if schedule else "",
+                schedule_name=schedule.name if schedule else "",
+                whose=self._name_of(tx.db, cap),
+                cap=_amount(cap.most, cap.unit),
+                used_up=used_up,
+                until=_day(cap.until),
+            )
+            tx.send(notice, untold)
+
+
+class Purse(Payer):
+    """The budgets that one run draws on: its schedule's, and those of its owner."""
+
+    def __init__(
+        self, duly: Installation, run_id: int, schedule: tables.Schedule, plan: Plan, accounts: Sequence[str]
+    ) -> None:
+        super().__init__(duly, schedule.owner_id, accounts)
+        self._run_id, self._schedule = run_id, schedule
+        # Of two of a kind, the lower is the one that stays.
+        own = Budget.model_construct(**dict(sorted(map(allowance_of, plan.budget), reverse=True)))  # type: ignore[arg-type]
+        self._budgets = {f"schedule:{schedule.real_id}": own, **self._budgets}
+
+    def reserve(self, tx: Transaction, wanted: Amounts, pause: float) -> bool | str:
+        """Reserve `wanted` unless other runs have reserved all that is left, or give a reason if a cap is reached.
+
+        After False, try again in `pause` seconds, which do not count as running time.
+        """
+        # Adding nothing reads the totals, and makes other runs wait until this one has taken its share.
+        caps = self._add(tx, Bill(0, 0))
+        if reason := self._why_used_up(tx, caps):
+            return reason
+        held = {scope: spending.reserved_by_others(tx.db, self._run_id, scope) for scope in {cap.scope for cap in caps}}
+        granted = all(cap.used + held[cap.scope][cap.unit] < cap.most for cap in caps if wanted[cap.unit])
+        spending.set_reserved(tx.db, self._run_id, wanted if granted else None)
+        if not granted and (run := tx.db.get_one(tables.Run, self._run_id)).deadline_at:
+            run.deadline_at += timedelta(seconds=pause)
+        return granted
+
+    def spend(self, tx: Transaction, model: str, bill: Bill) -> None:
+        """This ends the run's reservation."""
+        spending.set_reserved(tx.db, self._run_id, None)
+        super().spend(tx, model, bill)
 
 
 def of_person(budgets: Budgets, accounts: Sequence[str]) -> Budget:

@@ -8,12 +8,14 @@ from difflib import get_close_matches
 from typing import get_args
 
 import typer
+from sqlalchemy.orm import Session
 
 from bot.cards import text_card
 from bot.chat import Check
 from bot.cli.database import DEFAULT_FILE
 from bot.cli.running import AsJson, command, mask, operator, put, warn
 from bot.commands.asker import Asker
+from scheduler import credentials
 from scheduler.config import ToolRules
 from scheduler.errors import Refusal
 from scheduler.installation import Installation
@@ -24,6 +26,7 @@ from scheduler.settings import Settings
 from scheduler.tools.policy import class_of
 from scheduler.tools.sources import BUILT_IN_NAMES, could_give
 from scheduler.tools.tool import Effect, Tool
+from storage import schema
 from storage.sqlite import SqliteFile
 
 MODEL_PATIENCE = 120
@@ -36,11 +39,12 @@ async def doctor(as_json: AsJson = False) -> None:
         duly = asker.duly
         groups = await asyncio.gather(
             *(chat.diagnose() for chat in chats.all().values()),
-            *(_model(duly, name) for name in _models_in_use(duly)),
+            *(check_model(duly, name) for name in _models_in_use(duly)),
             _tools(duly),
             *(_coding(duly, "try_agent", name) for name, agent in duly.config.agents.items() if agent.acp),
             *(_coding(duly, "try_workspace", name) for name in duly.config.workspaces),
         )
+        groups.append(await duly.db.read(_stored))
         checks = [*_settings(asker), *(Check(check.passed, mask(check.text)) for group in groups for check in group)]
     lines = [f"{'✓' if check.passed else '✗'} {check.text}" for check in checks]
     put(as_json, lambda: list(map(asdict, checks)), lambda: text_card("\n".join(lines)))
@@ -62,6 +66,12 @@ def _settings(asker: Asker) -> list[Check]:
     return checks + [Check(False, f"{name} is not a setting. Did you mean {meant}?") for name, meant in typos]
 
 
+def _stored(db: Session) -> list[Check]:
+    if missing := schema.missing_columns(db):
+        return [Check(False, f"The database lacks {', '.join(missing)}. Restore a backup.")]
+    return [Check(False, str(credentials.WrongKey()))] if credentials.unreadable(db) else []
+
+
 def _models_in_use(duly: Installation) -> list[str | None]:
     of_agents = (
         name
@@ -71,7 +81,7 @@ def _models_in_use(duly: Installation) -> list[str | None]:
     return [*dict.fromkeys(filter(None, [duly.settings.model, *of_agents]))] or [None]
 
 
-async def _model(duly: Installation, name: str | None) -> list[Check]:
+async def check_model(duly: Installation, name: str | None) -> list[Check]:
     if name is None:
         return [
             Check(True, "No model is set, so only messages, checks and commands can be scheduled. See `duly init`.")
@@ -79,13 +89,11 @@ async def _model(duly: Installation, name: str | None) -> list[Check]:
     try:
         probe = await load("scheduler.agent.probe")
         async with asyncio.timeout(MODEL_PATIENCE):
-            if await probe.can_call_a_tool(await duly.models.client(name)):
-                return [Check(True, f"The model {name} answers, and can call a tool.")]
+            return [Check(True, await probe.try_model(duly, name))]
     except (Refusal, RunFailed) as error:
         return [Check(False, str(error))]
     except TimeoutError:
         return [Check(False, f"The model {name} did not answer in {MODEL_PATIENCE} seconds. Check its server.")]
-    return [Check(False, f"The model {name} answers, but did not call a tool. Choose one that supports tool calls.")]
 
 
 async def _coding(duly: Installation, trial: str, name: str) -> list[Check]:

@@ -1,8 +1,9 @@
 """What the models have cost."""
 
 from collections import defaultdict
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from datetime import UTC, date, timedelta
+from math import isclose
 
 from bot.cards import Card, text_card
 from bot.commands.asker import Asker
@@ -10,6 +11,7 @@ from bot.commands.records import Record
 from scheduler.budgets import periods
 from scheduler.moments import now
 from storage import figures, spending
+from storage.spending import Use
 
 MOST_SCHEDULES = 200
 _LINES_SHOWN = 20
@@ -20,13 +22,16 @@ async def usage(asker: Asker, period: str | None = None) -> Record:
     duly, only = asker.duly, asker.actor.sees_only
     period = period or periods(now().astimezone(duly.settings.timezone or UTC))[1]
     used = await duly.db.read(spending.by_person_and_model, period, only)
+    dearest = await duly.db.read(spending.by_schedule, period, only, MOST_SCHEDULES)
+    shown = await asker.all_shown([schedule for schedule, _ in dearest])
     return {
         "period": period,
-        "tokens": sum(tokens for _, _, tokens, _ in used),
-        "dollars": sum(dollars for *_, dollars in used),
-        "schedules": _ranked(await duly.db.read(spending.by_schedule, period, only, MOST_SCHEDULES)),
-        "people": _summed((person, tokens, dollars) for person, _, tokens, dollars in used),
-        "models": _summed((model, tokens, dollars) for _, model, tokens, dollars in used),
+        **_total([use for _, use in used]),
+        "schedules": _ranked(
+            use._asdict() | {"name": each.name} for each, (_, use) in zip(shown, dearest, strict=True)
+        ),
+        "people": _summed(use._replace(name=person) for person, use in used),
+        "models": _summed(use for _, use in used),
     }
 
 
@@ -40,19 +45,26 @@ def usage_card(record: Record) -> Card:
 
 
 def _amounts(record: Record) -> str:
-    return f"{record['tokens']:,} tokens" + (f", ${record['dollars']:,.4f}" if record["dollars"] else "")
+    dollars, guessed = record["dollars"], record["guessed_dollars"]
+    amounts = f"{record['tokens']:,} tokens" + (f", ${dollars:,.4f}" if dollars else "")
+    if not guessed:
+        return amounts
+    return f"{amounts} (guessed)" if isclose(guessed, dollars) else f"{amounts} (${guessed:,.4f} of it guessed)"
 
 
-def _summed(rows: Iterable[tuple[str, int, float]]) -> list[Record]:
+def _total(uses: Sequence[Use]) -> Record:
+    return {unit: sum(getattr(use, unit) for use in uses) for unit in ("tokens", "dollars", "guessed_dollars")}
+
+
+def _summed(uses: Iterable[Use]) -> list[Record]:
     grouped = defaultdict(list)
-    for name, tokens, dollars in rows:
-        grouped[name].append((tokens, dollars))
-    return _ranked((name, sum(row[0] for row in own), sum(row[1] for row in own)) for name, own in grouped.items())
+    for use in uses:
+        grouped[use.name].append(use)
+    return _ranked({"name": name, **_total(own)} for name, own in grouped.items())
 
 
-def _ranked(rows: Iterable[tuple[str, int, float]]) -> list[Record]:
-    ranked = sorted(rows, key=lambda row: (-row[2], -row[1]))
-    return [{"name": name, "tokens": tokens, "dollars": dollars} for name, tokens, dollars in ranked]
+def _ranked(records: Iterable[Record]) -> list[Record]:
+    return sorted(records, key=lambda record: (-record["dollars"], -record["tokens"]))
 
 
 async def by_day(asker: Asker, first: date) -> list[Record]:

@@ -2,28 +2,32 @@
 
 import asyncio
 import random
-from collections.abc import Awaitable, Callable, Sequence
+from collections import deque
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
+from statistics import fmean
 
-import httpx2
 from pydantic_ai import exceptions
-from pydantic_ai.direct import model_request
-from pydantic_ai.messages import ModelMessage, ModelResponse, ToolCallPart
-from pydantic_ai.models import Model, ModelRequestParameters
+from pydantic_ai.messages import ModelMessage, ModelResponse, TextPart, ToolCallPart
+from pydantic_ai.models import ModelRequestParameters
 from pydantic_ai.tools import ToolDefinition
+from pydantic_core import to_json
 
+from scheduler.agent import apis, prices, wire
 from scheduler.agent.lull import Lull
 from scheduler.agent.models import Endpoint
+from scheduler.config import Price
 from scheduler.runs.outcome import Fault, RunFailed
+from storage.spending import Amounts, Bill
 
 BUSY_WAITS = (0.5, 1, 2, 4, 8, 16)
 UNREACHABLE_WAITS = (0.5, 1, 2)
 SHORT_LULL = 1
 """The seconds that a run with a fallback model waits for this one."""
-LONGEST_ANSWER = 16_384
-"""In tokens, for Anthropic, which needs a number."""
-TIMEOUT = httpx2.Timeout(600, connect=20)
-"""The SDKs allow 5 seconds to connect, which a process that is starting a thousand runs can exceed by itself."""
+EXPECTED_ANSWER = 2000
+"""In tokens."""
+BYTES_PER_TOKEN = 3
+"""Fewer than is usual, so that an estimate errs on the high side."""
 
 _BUSY = (exceptions.ModelRateLimitError, exceptions.ModelUnavailableError, exceptions.ModelServerError)
 _SILENT = (exceptions.ModelConnectionError, exceptions.ModelEmptyResponseError)
@@ -35,7 +39,9 @@ _BROKEN_OFF = ("error", "abort", "aborted", "insufficient_system_resource")
 class Client:
     def __init__(self, endpoint: Endpoint) -> None:
         self.name, self.lull = endpoint.name, Lull()
-        self._model, self.close = connect(endpoint)
+        self._endpoint, self._apis = endpoint, apis.connect(endpoint)
+        self.close = self._apis.close
+        self._latest_bills: deque[Bill] = deque(maxlen=20)
 
     async def ask(
         self,
@@ -52,7 +58,12 @@ class Client:
                 raise RunFailed(Fault("model busy", f"The provider of {self.name} asked for a pause.", passing=True))
             await self.lull.over()
             try:
-                return _finished_part(await model_request(self._model, messages, model_request_parameters=parameters))
+                with wire.recording() as exchange:
+                    response = await self._apis.request(list(map(_sendable, messages)), parameters)
+                return _finished_part(_with_usage(response, exchange), exchange)
+            except wire.AnswerTooLong:
+                reason = f"The answer of {self.name} was longer than {wire.LARGEST_ANSWER_MB} MB. Check its server."
+                raise RunFailed(Fault("model answer", reason, for_admins=True)) from None
             except exceptions.AgentRunError as error:
                 waits = _waits(error)
                 if waits:
@@ -66,37 +77,74 @@ class Client:
                 await asyncio.sleep(asked + waits[tries] * random.uniform(0.5, 1))
                 tries += 1
 
+    async def bill(self, response: ModelResponse, own_prices: Mapping[str, Price]) -> Bill:
+        usage = response.usage
+        if usage.cost is not None:
+            cost = prices.Cost(float(usage.cost))
+        else:
+            rate = await asyncio.to_thread(prices.rate_at, self._endpoint, own_prices)
+            if rate is prices.GUESS:
+                # The name may be a gateway's alias, and the answer gives the model's own.
+                rate = prices.listed(response.model_name or "") or rate
+            cost = rate.cost(usage.input_tokens, usage.output_tokens, usage.cache_read_tokens, usage.cache_write_tokens)
+        is_guess = cost.is_guess or (usage.cost is None and usage.unmeasured_requests > 0)
+        self._latest_bills.append(bill := Bill(cost.dollars, usage.total_tokens, is_guess))
+        return bill
 
-def connect(endpoint: Endpoint) -> tuple[Model, Callable[[], Awaitable[None]]]:
-    """Each SDK is imported only if it is used, and makes no retries of its own."""
-    if endpoint.provider == "anthropic":
-        from anthropic import AsyncAnthropic
-        from pydantic_ai.models.anthropic import AnthropicModel
-        from pydantic_ai.providers.anthropic import AnthropicProvider
-
-        anthropic = AsyncAnthropic(api_key=endpoint.key, base_url=endpoint.url, max_retries=0, timeout=TIMEOUT)
-        served = AnthropicProvider(anthropic_client=anthropic)
-        return AnthropicModel(endpoint.name, provider=served, settings={"max_tokens": LONGEST_ANSWER}), anthropic.close
-
-    from openai import AsyncOpenAI
-    from pydantic_ai.models.openai import OpenAIChatModel
-    from pydantic_ai.providers.openai import OpenAIProvider
-    from pydantic_ai.providers.openai_compatible import OpenAICompatibleProvider
-
-    openai = AsyncOpenAI(api_key=endpoint.key, base_url=endpoint.url, max_retries=0, timeout=TIMEOUT)
-    if endpoint.provider == "openai":
-        return OpenAIChatModel(endpoint.name, provider=OpenAIProvider(openai_client=openai)), openai.close
-    provider = OpenAICompatibleProvider("compatible", openai_client=openai)
-    return OpenAIChatModel(endpoint.name, provider=provider), openai.close
+    async def expected_bill(
+        self, messages: Sequence[ModelMessage], tools: Sequence[ToolDefinition], own_prices: Mapping[str, Price]
+    ) -> Amounts:
+        """What the next turn may well take: its price with a long answer, and no less than turns have lately taken."""
+        rate = await asyncio.to_thread(prices.rate_at, self._endpoint, own_prices)
+        if rate is prices.FREE and not self._latest_bills:
+            # Only its first answer shows whether a private server is a gateway that charges.
+            rate = prices.GUESS
+        earlier = [message.usage.total_tokens for message in messages if isinstance(message, ModelResponse)]
+        tokens_in = _tokens_in(messages[-1]) + (earlier[-1] if earlier else _tokens_in(tools))
+        latest = self._latest_bills or [Bill(0, 0)]
+        return {
+            "dollars": max(rate.cost(tokens_in, EXPECTED_ANSWER).dollars, fmean(bill.dollars for bill in latest)),
+            "tokens": max(tokens_in + EXPECTED_ANSWER, fmean(bill.tokens for bill in latest)),
+        }
 
 
-def _finished_part(response: ModelResponse) -> ModelResponse:
+def _tokens_in(content: object) -> int:
+    return len(to_json(content, exclude_none=True, fallback=str)) // BYTES_PER_TOKEN
+
+
+def _sendable(message: ModelMessage) -> ModelMessage:
+    """Providers refuse reasoning that led to nothing, so an answer that has only that goes back as a plain remark."""
+    if isinstance(message, ModelResponse) and not (message.text or message.tool_calls):
+        return replace(message, parts=[TextPart("(no answer)")])
+    return message
+
+
+def _with_usage(response: ModelResponse, exchange: wire.Exchange) -> ModelResponse:
+    """Add the cost that the SDK dropped, and estimate the tokens if the server told none."""
+    usage = response.usage
+    if usage.cost is None:
+        usage.cost = exchange.reported_cost
+    if not usage.total_tokens:
+        usage.input_tokens = exchange.request_size // BYTES_PER_TOKEN
+        usage.output_tokens, usage.unmeasured_requests = len(exchange.body) // BYTES_PER_TOKEN, 1
+    return response
+
+
+def _finished_part(response: ModelResponse, exchange: wire.Exchange) -> ModelResponse:
     """A call in an answer that was stopped may lack some of its arguments and still fit its schema."""
-    if (response.provider_details or {}).get("finish_reason") in _BROKEN_OFF:
+    if (response.provider_details or {}).get("finish_reason") in _BROKEN_OFF or _ends_in_thought(exchange):
         response = replace(response, finish_reason="length")
     if response.finish_reason not in ("length", "content_filter"):
         return response
     return replace(response, parts=[part for part in response.parts if not isinstance(part, ToolCallPart)])
+
+
+def _ends_in_thought(exchange: wire.Exchange) -> bool:
+    """pydantic-ai drops a `<think>` that is never closed, and passes what follows it for the answer."""
+    match exchange.answer:
+        case {"choices": [{"message": {"content": str(text)}, "finish_reason": "stop"}]}:
+            return text.lstrip().startswith("<think>") and "</think>" not in text
+    return False
 
 
 def _is_busy(error: Exception) -> bool:

@@ -1,4 +1,4 @@
-"""Keeps a run within its own limits, and within the share of the budgets that it has reserved."""
+"""Keeps a run within its own limits, and within the budgets."""
 
 import asyncio
 from collections.abc import Iterable, Sequence
@@ -9,11 +9,11 @@ from scheduler.moments import counted
 from scheduler.runs.outcome import Fault, RunFailed
 from scheduler.tools.journal import Journal
 from scheduler.transaction import Transaction
-from storage.spending import UNITS, Amounts
+from storage.spending import Amounts, Bill
 from storage.tables import Step
 
 SHARES = 10
-"""A run reserves its limit a share at a time. All at once would make others wait for what it seldom needs."""
+"""A coding agent's next step can't be foreseen, so it reserves one of this many shares of its limit."""
 SHORTEST_PAUSE, LONGEST_PAUSE = 0.25, 4
 """Seconds that a run waits for others' reservations. It asks ever less often, as hundreds may be waiting."""
 
@@ -21,45 +21,48 @@ SHORTEST_PAUSE, LONGEST_PAUSE = 0.25, 4
 class Meter:
     def __init__(self, journal: Journal, purse: Purse) -> None:
         self._journal, self._purse = journal, purse
-        self._share: Amounts = dict.fromkeys(UNITS, 0)
+
+    def check_limits(self, limits: Sequence[tuple[str, Agent]]) -> None:
+        """Raise `RunFailed` if the steps whose keys start with a text have reached the limits of its agent."""
+        for prefix, agent in limits:
+            steps = self._journal.steps.items()
+            turns = [step for key, step in steps if step.kind == "model" and key.startswith(prefix)]
+            spent = _bill_for(turns)
+            for used, most, limit in (
+                (len(turns), agent.max_steps, counted(agent.max_steps, "step")),
+                (spent.tokens, agent.max_tokens, counted(agent.max_tokens, "token")),
+                (spent.dollars, agent.max_dollars, f"${agent.max_dollars:g}"),
+            ):
+                if used >= most:
+                    raise RunFailed(Fault("limit", f"The agent reached its limit of {limit} without a report."))
+
+    async def reserve(self, wanted: Amounts) -> None:
+        """Return when the budgets have room for one more turn, or raise `RunFailed`. It is held until `charge`."""
+        pause = SHORTEST_PAUSE
+        while not (answer := await self._journal.attempt.record(self._purse.reserve, wanted, pause)):
+            # What is left is reserved by other runs, which will not need it all.
+            await asyncio.sleep(pause)
+            pause = min(pause * 2, LONGEST_PAUSE)
+        if isinstance(answer, str):
+            raise RunFailed(Fault("budget", answer, passing=True, told=True))
 
     async def make_room(self, limits: Sequence[tuple[str, Agent]]) -> None:
-        """Return when there is room for one more turn, or raise `RunFailed`."""
-        left, *_ = [self._left(prefix, agent) for prefix, agent in limits]
-        agent = limits[0][1]
-        most = {"dollars": agent.max_dollars, "tokens": agent.max_tokens}
-        wanted = {unit: min(left[unit], most[unit] / SHARES) for unit in UNITS}
-        pause = SHORTEST_PAUSE
-        while min(self._share.values()) <= 0:
-            share = await self._journal.attempt.record(self._purse.reserve, wanted, pause)
-            if isinstance(share, str):
-                raise RunFailed(Fault("budget", share, passing=True, told=True))
-            if share is None:
-                # What is left is reserved by other runs, which will not need it all.
-                await asyncio.sleep(pause)
-                pause = min(pause * 2, LONGEST_PAUSE)
-            else:
-                self._share = share
+        """For a coding agent's next step."""
+        self.check_limits(limits)
+        _, agent = limits[0]
+        await self.reserve({"dollars": agent.max_dollars / SHARES, "tokens": agent.max_tokens / SHARES})
 
     def charge(self, tx: Transaction, step: Step) -> None:
-        spent = _spent([step])
-        self._share = {unit: max(0, self._share[unit] - spent[unit]) for unit in UNITS}
-        self._purse.spend(tx, step.name, spent, self._share)
+        self._purse.spend(tx, step.name, _bill_for([step]))
 
-    def _left(self, prefix: str, agent: Agent) -> Amounts:
-        turns = [step for key, step in self._journal.steps.items() if step.kind == "model" and key.startswith(prefix)]
-        spent = _spent(turns)
-        for used, most, limit in (
-            (len(turns), agent.max_steps, counted(agent.max_steps, "step")),
-            (spent["tokens"], agent.max_tokens, counted(agent.max_tokens, "token")),
-            (spent["dollars"], agent.max_dollars, f"${agent.max_dollars:g}"),
-        ):
-            if used >= most:
-                raise RunFailed(Fault("limit", f"The agent reached its limit of {limit} without a report."))
-        return {"dollars": agent.max_dollars - spent["dollars"], "tokens": agent.max_tokens - spent["tokens"]}
+    async def charge_apart(self, model: str, bill: Bill) -> None:
+        await self._journal.attempt.record(self._purse.spend, model, bill)
 
 
-def _spent(turns: Iterable[Step]) -> Amounts:
+def _bill_for(turns: Iterable[Step]) -> Bill:
     details = [turn.detail for turn in turns]
-    tokens = sum(detail["input_tokens"] + detail["output_tokens"] for detail in details)
-    return {"dollars": sum(detail["cost"] or 0 for detail in details), "tokens": tokens}
+    return Bill(
+        sum(detail["cost"] or 0 for detail in details),
+        sum(detail["input_tokens"] + detail["output_tokens"] for detail in details),
+        any(detail.get("cost_is_guess") for detail in details),
+    )

@@ -1,11 +1,30 @@
-"""Find out whether a model can call a tool, as every agent must."""
+"""For `duly doctor`: find out whether a model can call a tool, as every agent must, and how it is priced."""
+
+import asyncio
 
 from pydantic_ai.messages import ModelRequest
 
-from scheduler.agent.client import Client
+from scheduler.access import OPERATOR
+from scheduler.agent import prices
+from scheduler.agent.errands import ask_once
 from scheduler.agent.report import definition
+from scheduler.errors import Refusal
+from scheduler.installation import Installation
 
 
-async def can_call_a_tool(client: Client) -> bool:
+async def try_model(duly: Installation, name: str) -> str:
+    """Gives a sentence, or raises a `Refusal` or `RunFailed`."""
     request = ModelRequest.user_text_prompt("Call the tool `report` with the status ok and the text hello.")
-    return bool((await client.ask([request], [definition()], patient=False)).tool_calls)
+    response = await ask_once(duly, OPERATOR, name, request, definition())
+    if not response.tool_calls:
+        raise Refusal(f"The model {name} answers, but did not call a tool. Choose one that supports tool calls.")
+    endpoint = duly.models.endpoint(name)
+    rate = await asyncio.to_thread(prices.rate_at, endpoint, duly.config.prices)
+    pricing = {
+        "answer": "Its answers say what they cost.",
+        "operator": "It counts at the price in config.toml.",
+        "table": "It counts at its list price.",
+        "private": "It counts as free, since its address is private.",
+        "guess": f"Its cost is a guess, as {prices.advice_on_guess(endpoint.name)}",
+    }[rate.source if response.usage.cost is None else "answer"]
+    return f"The model {name} answers, and can call a tool. {pricing}"

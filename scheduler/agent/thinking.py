@@ -1,7 +1,6 @@
 """One turn of a model, as a step of the run: with fallbacks, within limits, and replayed if it was taken before."""
 
 from collections.abc import Sequence
-from contextlib import suppress
 from dataclasses import dataclass
 
 from pydantic import TypeAdapter
@@ -14,6 +13,7 @@ from scheduler.errors import Refusal
 from scheduler.moments import now
 from scheduler.runs.outcome import Fault, RunFailed
 from scheduler.tools.journal import Journal
+from storage.spending import Bill
 from storage.tables import Step
 
 _RESPONSE = TypeAdapter(ModelResponse)
@@ -31,30 +31,37 @@ class Thinker:
     async def turn(self, key: str, messages: Sequence[ModelMessage], tools: Sequence[ToolDefinition]) -> ModelResponse:
         if step := self.journal.steps.get(key):
             return _unless_declined(_RESPONSE.validate_python(step.detail["response"]), step.name)
-        await self.meter.make_room(self.limits)
-        started_at, passed_over, billed = now(), [], []
+        self.meter.check_limits(self.limits)
+        duly, passed_over = self.journal.attempt.duly, []
+        billed: list[tuple[ModelResponse, Bill]] = []
+        started_at = None
         while True:
             is_last = len(self.names) == 1
             try:
-                client = await self.journal.attempt.duly.models.client(self.names[0])
+                client = await duly.models.client(self.names[0])
+                await self.meter.reserve(await client.expected_bill(messages, tools, duly.config.prices))
+                started_at = started_at or now()
                 response = await client.ask(messages, tools, patient=is_last)
-                billed.append(response)
+                billed.append((response, await client.bill(response, duly.config.prices)))
                 if not is_last:
                     _unless_declined(response, client.name)
                 break
             except (RunFailed, Refusal) as failure:
                 if is_last:
+                    # No step will carry what the models that declined have cost.
+                    for declined, bill in billed:
+                        await self.meter.charge_apart(declined.model_name or "", bill)
                     raise
                 # The rest of this attempt stays with the fallback.
                 del self.names[0]
                 passed_over.append(str(failure))
-        costs = [cost for cost in map(_cost, billed) if cost is not None]
         detail = {
             "response": _RESPONSE.dump_python(response, mode="json"),
             "thinking": response.thinking,
-            "input_tokens": sum(each.usage.input_tokens for each in billed),
-            "output_tokens": sum(each.usage.output_tokens for each in billed),
-            "cost": sum(costs) if costs else None,
+            "input_tokens": sum(each.usage.input_tokens for each, _ in billed),
+            "output_tokens": sum(each.usage.output_tokens for each, _ in billed),
+            "cost": sum(bill.dollars for _, bill in billed),
+            "cost_is_guess": any(bill.is_guess and bill.dollars for _, bill in billed),
             "fallback_because": " ".join(passed_over) or None,
         }
         step = Step(key=key, kind="model", name=client.name, state="done", started_at=started_at, detail=detail)
@@ -71,12 +78,3 @@ def _unless_declined(response: ModelResponse, model: str) -> ModelResponse:
         reason = f"The model {model} declined to answer, or its provider's filter stopped it. Reword the brief."
         raise RunFailed(Fault("model declined", reason))
     return response
-
-
-def _cost(response: ModelResponse) -> float | None:
-    """In dollars, or None for a model with no known price."""
-    if response.usage.cost is not None:
-        return float(response.usage.cost)
-    with suppress(LookupError, AssertionError):
-        return float(response.cost().total_price)
-    return None

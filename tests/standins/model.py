@@ -1,13 +1,15 @@
-"""A scripted model behind OpenAI's chat completions API and Anthropic's messages API."""
+"""A scripted model behind OpenAI's Chat Completions and Responses APIs, and Anthropic's Messages API."""
 
 import asyncio
 import json
-from contextlib import asynccontextmanager
+import re
+from contextlib import asynccontextmanager, suppress
 from dataclasses import dataclass, field
 from itertools import count
 
 from aiohttp import web
 
+from tests.standins import responses_api
 from tests.standins.loopback import serving
 
 KEY = "dummy-model-key-0001"
@@ -22,6 +24,11 @@ class Turn:
     cut_off: bool = False
     stop: str | None = None
     """Another stop reason, in the provider's word."""
+    usage: dict | None = field(default_factory=dict)
+    """What a gateway adds to the answer's usage. With None, the answer has no usage."""
+    headers: dict | None = None
+    endless: bool = False
+    """The answer's body never ends."""
 
     def __add__(self, other):
         """Both in one turn."""
@@ -51,6 +58,9 @@ class Request:
     tools: list
     turn: int
     size: int = 0
+    path: str = ""
+    reasonings: int = 0
+    """How many of its earlier reasoning items came back to it."""
 
 
 class ScriptedModel:
@@ -62,6 +72,8 @@ class ScriptedModel:
         self.gate = asyncio.Event()
         """Requests wait while it is clear."""
         self.gate.set()
+        self.has_responses = True
+        """Without the Responses API, it is a gateway that serves every model through Chat Completions."""
         self._scripts, self._faults, self._ids = {"": [reports("All done.")]}, [], count(1)
 
     @property
@@ -85,6 +97,8 @@ class ScriptedModel:
 
     async def completions(self, request):
         body = await request.json()
+        if self.has_responses and body.get("tools") and re.match(r"gpt-(5\.6|[6-9])", body["model"]):
+            raise _error(400, "This model takes function tools only at /v1/responses while it reasons.")
         messages = body["messages"]
         roles = ("system", "user", "tool")
         said = {role: [_text(m["content"]) for m in messages if m["role"] == role] for role in roles}
@@ -113,7 +127,36 @@ class ScriptedModel:
         about = {"id": "answer", "object": "chat.completion", "created": 1, "model": body["model"]}
         if body.get("stream"):
             return _streamed(about, message, reason, usage)
-        return web.json_response({**about, "choices": [choice], "usage": usage})
+        return await _sent({**about, "choices": [choice], "usage": usage}, turn, request)
+
+    async def responses(self, request):
+        if not self.has_responses:
+            raise web.HTTPNotFound
+        body = await request.json()
+        if faults := list(responses_api.faults_in(body)):
+            self.violations += faults
+            raise _error(400, faults[0])
+        items = body["input"]
+
+        def of_kind(kind):
+            return [item for item in items if responses_api.kind_of(item) == kind]
+
+        def said_by(*roles):
+            return [_text(item["content"]) for item in of_kind("message") if item["role"] in roles]
+
+        results = of_kind("function_call_output")
+        self._expect_answered(*([item["call_id"] for item in some] for some in (of_kind("function_call"), results)))
+        shown = Request(
+            body["model"],
+            "\n".join(filter(None, [body.get("instructions"), *said_by("system", "developer")])),
+            said_by("user"),
+            [_text(result["output"]) for result in results],
+            [tool["name"] for tool in body.get("tools", ())],
+            responses_api.turns_in(items),
+            reasonings=len(of_kind("reasoning")),
+        )
+        turn = await self._answer(shown, request)
+        return await _sent(responses_api.answer_to(body, turn, self._ids), turn, request)
 
     async def messages(self, request):
         body = await request.json()
@@ -137,7 +180,7 @@ class ScriptedModel:
         about = {"id": "answer", "type": "message", "role": "assistant", "model": body["model"]}
         usage = {"input_tokens": 100, "output_tokens": 20}
         reason = turn.stop or ("max_tokens" if turn.cut_off else "tool_use" if turn.calls else "end_turn")
-        return web.json_response({**about, "content": content, "stop_reason": reason, "usage": usage})
+        return await _sent({**about, "content": content, "stop_reason": reason, "usage": usage}, turn, request)
 
     def _expect_answered(self, asked, answered):
         if sorted(asked) != sorted(answered):
@@ -147,6 +190,7 @@ class ScriptedModel:
         key = wire.headers.get("x-api-key") or wire.headers.get("Authorization", "").removeprefix("Bearer ")
         if key != KEY:
             raise _error(401, f"Incorrect API key provided: {key}")
+        request.path = wire.path
         if request.tools == ["verdict"]:
             self.checks.append(request)
             return self.verdicts.pop(0) if self.verdicts else calls("verdict", complete=True)
@@ -158,6 +202,20 @@ class ScriptedModel:
         turns = self._scripts[max((when for when in self._scripts if when in request.prompts[0]), key=len)]
         turn = turns[min(request.turn, len(turns) - 1)]
         return turn(request) if callable(turn) else turn
+
+
+async def _sent(answer, turn, request):
+    if not turn.endless:
+        usage = None if turn.usage is None else answer["usage"] | turn.usage
+        return web.json_response(answer | {"usage": usage}, headers=turn.headers)
+    response = web.StreamResponse(headers={"Content-Type": "application/json"})
+    response.enable_compression()
+    await response.prepare(request)
+    with suppress(ConnectionError):
+        while True:
+            await response.write(b" " * 2**16)
+            await asyncio.sleep(0)
+    return response
 
 
 def _streamed(about, message, reason, usage):
@@ -191,6 +249,7 @@ async def model_server(tls=None):
     app = web.Application(client_max_size=2**26)
     app.router.add_get("/v1/models", model.models)
     app.router.add_post("/v1/chat/completions", model.completions)
+    app.router.add_post("/v1/responses", model.responses)
     app.router.add_post("/v1/messages", model.messages)
     async with serving(app, tls) as model.url:
         yield model

@@ -45,7 +45,7 @@ async def test_a_run_stops_at_its_own_limit_in_money_and_its_cost_is_counted(mod
 
 
 async def test_parallel_runs_cannot_all_pass_the_same_check(slack, model, duly, home):
-    home.write("config.toml", "[budget]\nmonthly_tokens = 240")
+    home.write("config.toml", "[budget]\nmonthly_tokens = 240\nperson.monthly_tokens = inf")
     model.gate.clear()
     await duly.start(slack)
     for _ in range(6):

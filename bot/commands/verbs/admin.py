@@ -2,8 +2,6 @@
 
 import re
 from datetime import UTC
-from math import inf
-from typing import cast
 
 from sqlalchemy.orm import Session
 
@@ -13,7 +11,6 @@ from bot.commands.asker import Asker, Unfit, as_id
 from bot.commands.invitations import VALID_FOR, invitation_link
 from bot.commands.table import button, verb
 from scheduler import budgets, review
-from scheduler.config import Budget
 from scheduler.errors import Refusal
 from scheduler.moments import counted, now
 from scheduler.preferences import allowance_of
@@ -119,12 +116,9 @@ async def _budget(asker: Asker, words: str) -> Reply:
     person = await asker.person(whom or "me") if whom or not asker.actor.admin else None
     if amounts or (person and person.id != asker.actor.id):
         asker.must_be_admin("set a budget, or see another's")
-    scope, usual = "all", cast(Budget, duly.config.budget)
+    scope, payer = "all", budgets.Payer(duly, asker.actor.id, asker.actor.accounts)
     if person:
-        scope, usual = (
-            f"person:{person.id}",
-            budgets.of_person(duly.config.budget, [each.address for each in person.accounts]),
-        )
+        scope, payer = f"person:{person.id}", budgets.Payer(duly, person.id, [each.address for each in person.accounts])
     if amounts:
         try:
             caps = {} if amounts.lower() == "reset" else dict(map(allowance_of, amounts.replace(",", " ").split()))
@@ -137,7 +131,7 @@ async def _budget(asker: Asker, words: str) -> Reply:
             tx.audit(asker.actor.id, action, whom=person, detail=amounts)
 
         await duly.transact(save)
-    lines = await duly.db.read(_budget_lines, asker, scope, usual)
+    lines = await duly.db.read(_budget_lines, asker, scope, payer)
     title = f"The budget of {person.name if person else 'this installation'}"
     return Reply(
         text_card("\n".join(lines) or "There is no cap here but the installation's.", title=title),
@@ -146,13 +140,13 @@ async def _budget(asker: Asker, words: str) -> Reply:
     )
 
 
-def _budget_lines(db: Session, asker: Asker, scope: str, usual: Budget) -> list[str]:
-    set_in_chat, lines = allowances.of(db, [scope]), []
+def _budget_lines(db: Session, asker: Asker, scope: str, payer: budgets.Payer) -> list[str]:
+    caps, lines = payer.caps(db, scope), []
     for span, period in zip(
         ("daily", "monthly"), budgets.periods(now().astimezone(asker.duly.settings.timezone or UTC)), strict=True
     ):
         total = db.get(Spending, (period, scope))
         for unit, form in {"dollars": "${:,.2f}", "tokens": "{:,.0f} tokens"}.items():
-            if (most := set_in_chat.get((scope, f"{span}_{unit}"), getattr(usual, f"{span}_{unit}"))) != inf:
+            if (most := caps.get(f"{span}_{unit}")) is not None:
                 lines.append(f"{span.title()}: {form.format(getattr(total, unit, 0))} used of {form.format(most)}")
     return lines
