@@ -110,10 +110,11 @@ async def test_the_preview_projects_the_cost_and_usage_shows_each_person_their_o
 
     everyones, own = [(await slack.command("usage", by=person)).text for person in (ADA, ALICE)]
 
-    for line in ("sweep: 360 tokens, $0.001", "tidy: 120 tokens", "Bob: 360 tokens", "gpt-4o: 480 tokens, $0.0018"):
+    for line in (": 360 tokens, $0.001", "Private schedule", "Bob: 360 tokens", "gpt-4o: 480 tokens, $0.0018"):
         assert line in everyones
-    assert "gpt-4o: 120 tokens" in own
-    assert "sweep" not in own
+    for line in ("tidy: 120 tokens", "gpt-4o: 120 tokens"):
+        assert line in own
+    assert "sweep" not in own + everyones
 
 
 async def test_a_budget_that_cannot_be_read_is_refused(model, duly):
