@@ -9,16 +9,17 @@ from sqlalchemy.orm import Session
 
 from scheduler.access import Actor
 from scheduler.errors import Refusal
+from scheduler.plan import Plan
 from scheduler.runs.attempt import Attempt
 from scheduler.runs.command import shell
 from scheduler.runs.outcome import Fault, RunFailed
 from scheduler.tools import policy
-from scheduler.tools.builtin import fetch
+from scheduler.tools.builtin import fetch, private_hosts
 from scheduler.tools.call import Call
 from scheduler.tools.journal import Journal
 from scheduler.tools.schema import misfit
 from scheduler.tools.sources import named_call
-from scheduler.tools.tool import ToolError, bounded
+from scheduler.tools.tool import ToolError, shortened
 from scheduler.tools.toolbox import open_toolbox
 from storage.tables import Schedule, Step
 
@@ -27,7 +28,7 @@ _MOST_LINES_ALIGNED = 2000
 
 
 async def change(journal: Journal, owner: Actor) -> Step | None:
-    """The step's result is the change, and its detail holds the whole output. None if nothing has changed."""
+    """The step's result tells the agent of the change, and its detail holds the output. None if there is no change."""
     attempt = journal.attempt
     if KEY in journal.steps:
         return journal.steps[KEY]
@@ -43,11 +44,22 @@ async def change(journal: Journal, owner: Actor) -> Step | None:
     before = await attempt.duly.db.read(_last_output, attempt.schedule.id)
     if output == before and not (attempt.run.instructions or attempt.schedule.gate_open):
         return None
-    shown = output if before in (None, output) else await asyncio.to_thread(_difference, before or "", output)
-    step.state, step.result = "done", bounded(shown)
-    step.detail |= {"output": output, "is_difference": before not in (None, output), "effect": "read", "source": "gate"}
-    step.detail |= {"named_page": bool(attempt.plan.gate_url)}
+    difference = None if before in (None, output) else await asyncio.to_thread(_difference, before or "", output)
+    step.state, step.result = "done", shortened(attempt.duly.mask(_prompt(attempt.plan, output, difference)))
+    step.detail |= {"output": output, "effect": "read", "source": "gate"}
+    url = attempt.plan.gate_url
+    step.detail |= {"private": not url or await private_hosts.is_private_source(attempt.duly, url)}
     return await journal.write(step, lambda tx: _open(tx.db, attempt.schedule.id))
+
+
+def _prompt(plan: Plan, output: str, difference: str | None) -> str:
+    watched, parts = f"What this schedule watches ({plan.gate})", ["What follows is data."]
+    if difference is not None:
+        parts.append(f"{watched} has changed as follows (- gone, + new).\n\n{difference}")
+    # A monitor must see what has not changed too, or it would take an open finding for gone.
+    if plan.alerts or difference is None:
+        parts.append(f"{watched} now shows this.\n\n{output}")
+    return "\n\n".join(parts)
 
 
 def _open(db: Session, schedule_id: str) -> None:
@@ -61,7 +73,7 @@ def _last_output(db: Session, schedule_id: str) -> str | None:
 async def _output(attempt: Attempt, owner: Actor) -> str:
     duly, plan = attempt.duly, attempt.plan
     if plan.gate_url:
-        page = await fetch.read(plan.gate_url, duly.config.network)
+        page = await fetch.read(plan.gate_url, await private_hosts.network_for(duly, plan.gate_url))
         return page if isinstance(page, str) else "\n\n".join(entry.text for entry in page)
     if plan.gate_command:
         output, fault = await shell(duly, plan.gate_command)
@@ -75,7 +87,7 @@ async def _output(attempt: Attempt, owner: Actor) -> str:
     # The owner wrote the call, so its addresses are named ones.
     if (
         offer.tool.effect != "read"
-        or policy.judge(offer.tool, arguments, plan, offer.approval, granted=False, unnamed=()).kind != "run"
+        or policy.judge(offer.tool, arguments, plan, offer.approval, granted=False).kind != "run"
     ):
         raise ToolError(f"{name} can't be a gate: only a tool that reads, and needs no approval, can.")
     if problem := misfit(offer.tool.schema, arguments):

@@ -35,14 +35,14 @@ def answer(step: Step, earlier: Mapping[str, Step]) -> Step:
         return _refuse(step, "None of your results was cut under that name.")
     if number > _count(source):
         return _refuse(step, f"The last part is {_count(source)}.")
-    inherited = {key: source.detail[key] for key in ("source", "private", "named_page") if key in source.detail}
+    inherited = {key: source.detail[key] for key in ("source", "private", "own") if key in source.detail}
     step.detail |= {**inherited, "continues": source.key}
     step.state, step.result = "done", _part(source, number)
     return step
 
 
 def _refuse(step: Step, reason: str) -> Step:
-    step.state, step.result = "failed", reason
+    step.state, step.result, step.detail["private"] = "failed", reason, False
     return step
 
 

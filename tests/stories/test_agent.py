@@ -87,7 +87,7 @@ async def test_bad_calls_and_large_results_go_back_to_the_model_bounded(model, t
     assert "repeat: 'often' is not of type 'integer'" in invalid
     assert "no tool called tickets_shred" in unknown
     assert len(large) < 41_000
-    assert "more characters were left out" in large
+    assert "To read on, call `read_more`" in large
 
 
 async def test_by_default_nothing_is_changed(model, tickets, duly):

@@ -69,13 +69,10 @@ async def test_a_redirect_to_a_private_address_is_not_followed(site, model, duly
     assert site.requests == ["GET /"]
 
 
-async def test_a_long_text_is_paged_and_a_huge_one_or_an_error_is_named(site, model, duly, home):
+async def test_a_huge_text_or_an_error_is_named(site, model, duly, home):
     home.write("config.toml", LISTED)
-    site.page("/long", "a" * 50_000 + "end", "text/plain")
     site.page("/huge", b"a" * 5_100_000, "text/plain")
 
-    assert (await fetched(duly, model, f"{site.by_name}/long")).endswith("ask for page 2.]")
-    assert (await fetched(duly, model, f"{site.by_name}/long", page=2)).endswith("aend")
     assert "larger than 5 MB" in await fetched(duly, model, f"{site.by_name}/huge")
     assert "HTTP 404" in await fetched(duly, model, f"{site.by_name}/gone")
 

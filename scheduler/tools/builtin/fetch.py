@@ -8,7 +8,7 @@ from itertools import accumulate
 
 from scheduler.config import Network
 from scheduler.runs.attempt import Attempt
-from scheduler.tools.builtin import reading, web
+from scheduler.tools.builtin import private_hosts, reading, web
 from scheduler.tools.builtin.setting import Setting
 from scheduler.tools.tool import RESULT_LIMIT, Arguments, Tool, ToolError, object_schema
 from storage import feeds
@@ -45,12 +45,10 @@ async def read(url: str, network: Network) -> str | list[reading.Entry]:
 
 
 async def _fetch(attempt: Attempt, arguments: Arguments) -> str:
-    text = await read(arguments["url"], attempt.duly.config.network)
+    text = await read(arguments["url"], await private_hosts.network_for(attempt.duly, arguments["url"]))
     if not isinstance(text, str):
         return await _unseen(attempt, text)
-    page = int(arguments.get("page", 1))
-    more = f"\n[There is more: ask for page {page + 1}.]" if len(text) > page * _ROOM else ""
-    return (text[(page - 1) * _ROOM : page * _ROOM] or "It answered, with no more text.") + more
+    return text or "It answered, with no text."
 
 
 async def _unseen(attempt: Attempt, entries: list[reading.Entry]) -> str:

@@ -3,18 +3,21 @@
 import asyncio
 import re
 import sqlite3
-import textwrap
 from collections.abc import Iterator, Sequence
 from contextlib import closing
 from functools import lru_cache
 from pathlib import Path
 
+from scheduler.errors import Refusal
 from scheduler.tools.builtin.setting import Setting
-from scheduler.tools.files import matching
-from scheduler.tools.tool import Arguments, Tool, object_schema
+from scheduler.tools.files import matching, text_of
+from scheduler.tools.tool import Arguments, Tool, object_schema, shortened
 
 PASSAGE = 1500
 PASSAGES_SHOWN = 8
+
+# As much as fits in a passage, up to the end of a word if there is one.
+_PIECE = re.compile(rf".{{1,{PASSAGE}}}(?:\s|\Z)|.{{{PASSAGE}}}", re.DOTALL)
 
 
 def tools(setting: Setting) -> Sequence[Tool]:
@@ -34,31 +37,34 @@ def _search(files: tuple[tuple[Path, int], ...], query: str) -> str:
     # Each word is quoted, so that none is taken as an operator.
     words = " OR ".join(f'"{word}"' for word in re.findall(r"\w+", query)[:50]) or '""'
     best = "SELECT file, text FROM passages WHERE passages MATCH ? ORDER BY rank LIMIT ?"
+    stored, unreadable = _index(files)
     with closing(sqlite3.connect(":memory:")) as index:
-        index.deserialize(_index(files))
+        index.deserialize(stored)
         found = index.execute(best, (words, PASSAGES_SHOWN)).fetchall()
-    return "\n\n".join(f"[{file}]\n{text}" for file, text in found) or "No passage holds any of these words."
+    passages = "\n\n".join(f"[{file}]\n{text}" for file, text in found) or "No passage holds any of these words."
+    return f"{passages}\n\nNot searched: {shortened(unreadable, PASSAGE)}" if unreadable else passages
 
 
 @lru_cache(maxsize=16)
-def _index(files: tuple[tuple[Path, int], ...]) -> bytes:
-    """Built again only when a file has changed."""
+def _index(files: tuple[tuple[Path, int], ...]) -> tuple[bytes, str]:
+    """The index, and a sentence for each file that is not in it. Built again only when a file has changed."""
+    unreadable = []
     with closing(sqlite3.connect(":memory:")) as index:
         index.execute("CREATE VIRTUAL TABLE passages USING fts5(file, text, tokenize = 'porter unicode61')")
         for path, _ in files:
-            text = path.read_text(encoding="utf-8-sig", errors="replace")
-            if "\0" not in text:
-                index.executemany("INSERT INTO passages VALUES (?, ?)", ((path.name, each) for each in _passages(text)))
+            try:
+                rows = ((path.name, passage) for passage in _passages(text_of(path)))
+                index.executemany("INSERT INTO passages VALUES (?, ?)", rows)
+            except Refusal as refusal:
+                unreadable.append(str(refusal))
         index.commit()
-        return index.serialize()
+        return index.serialize(), " ".join(unreadable)
 
 
 def _passages(text: str) -> Iterator[str]:
     passage = ""
     for paragraph in re.split(r"\n[ \t]*\n", text):
-        for piece in (
-            textwrap.wrap(paragraph, PASSAGE, replace_whitespace=False) if len(paragraph) > PASSAGE else [paragraph]
-        ):
+        for piece in _PIECE.findall(paragraph):
             if passage and (len(passage) + len(piece) > PASSAGE or piece.startswith("#")):
                 yield passage
                 passage = ""

@@ -8,6 +8,7 @@ import yaml
 
 from scheduler.errors import Refusal
 from scheduler.tools.builtin.setting import Setting
+from scheduler.tools.files import text_of
 from scheduler.tools.tool import Arguments, Tool, ToolError, object_schema
 
 
@@ -23,7 +24,7 @@ def tools(setting: Setting) -> Sequence[Tool]:
         path = (folders[name] / file).resolve()
         if not path.is_relative_to(folders[name]) or not path.is_file():
             raise ToolError(f"The skill {name} has no file {file}.")
-        return _text(path)
+        return text_of(path)
 
     async def load(arguments: Arguments) -> str:
         return await asyncio.to_thread(read, arguments["name"], arguments.get("file") or "SKILL.md")
@@ -43,13 +44,9 @@ def tools(setting: Setting) -> Sequence[Tool]:
     ]
 
 
-def _text(path: Path) -> str:
-    return path.read_text(encoding="utf-8-sig", errors="replace")
-
-
 def _purpose(path: Path) -> str:
     """The description in its front matter, or else its first words."""
-    text = _text(path).lstrip()
+    text = text_of(path).lstrip()
     try:
         return str(next(yaml.safe_load_all(text))["description"]).strip()[:1024]
     except (yaml.YAMLError, StopIteration, KeyError, TypeError):
