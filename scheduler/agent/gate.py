@@ -73,7 +73,7 @@ def _last_output(db: Session, schedule_id: str) -> str | None:
 async def _output(attempt: Attempt, owner: Actor) -> str:
     duly, plan = attempt.duly, attempt.plan
     if plan.gate_url:
-        page = await fetch.read(plan.gate_url, await private_hosts.network_for(duly, plan.gate_url))
+        page = await fetch.read(attempt, plan.gate_url)
         return page if isinstance(page, str) else "\n\n".join(entry.text for entry in page)
     if plan.gate_command:
         output, fault = await shell(duly, plan.gate_command)

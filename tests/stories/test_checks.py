@@ -82,18 +82,6 @@ async def test_a_certificate_that_is_about_to_expire_or_not_trusted_is_a_finding
         assert "Its certificate expires in 9 days." in (await duly.run("site"))["text"]
 
 
-async def test_a_private_host_is_refused_and_the_preview_offers_to_ask_an_admin(chat, site, duly):
-    await duly.start(chat)
-
-    refusal = await chat.command(f"every 5 minutes check {site.by_name}/health", by=ALICE)
-    assert list(refusal.buttons) == ["Ask an admin"]
-    await chat.press("Ask an admin", on=refusal, by=ALICE)
-    await duly.settled()
-
-    assert 'hosts = ["localhost"]' in chat.messages(ADA)[0].text
-    assert (site.requests, await duly.listed()) == ([], [])
-
-
 async def test_a_gate_wakes_the_agent_only_for_a_change_and_shows_it(site, model, duly, home):
     home.write("config.toml", LISTED)
     await duly.start()

@@ -1,61 +1,75 @@
 """Fetch a URL."""
 
-import asyncio
-import zlib
 from collections.abc import Sequence
 from functools import partial
-from itertools import accumulate
 
-from scheduler.config import Network
+from scheduler.reading.documents import Document
+from scheduler.reading.feeds import Entry
+from scheduler.reading.isolation import isolated
 from scheduler.runs.attempt import Attempt
-from scheduler.tools.builtin import private_hosts, reading, web
+from scheduler.tools.builtin import private_hosts, web
 from scheduler.tools.builtin.setting import Setting
-from scheduler.tools.tool import RESULT_LIMIT, Arguments, Tool, ToolError, object_schema
+from scheduler.tools.tool import RESULT_LIMIT, Arguments, Tool, ToolError, object_schema, shortened
 from storage import feeds
 
 SECONDS = 30
 
-_ROOM = RESULT_LIMIT - 200
+_PAGE_LENGTH = RESULT_LIMIT - 200
 _SCHEMA = object_schema(
-    optional=["page"], url={"type": "string"}, page={"type": "integer", "minimum": 1, "description": "Of a long text."}
+    optional=["page"], url={"type": "string"}, page={"type": "integer", "minimum": 1, "description": "Of a long feed."}
 )
 
 
 def tools(setting: Setting) -> Sequence[Tool]:
-    description = "Fetch a URL that the brief names: a page as readable text, a feed as the entries not yet seen."
+    description = (
+        "Fetch a URL that the brief names, or a link that you found: "
+        "a page as readable text, a feed as the entries that are new or have changed."
+    )
     return [Tool("fetch", description, _SCHEMA, partial(_fetch, setting.attempt), effect="read")]
 
 
-async def read(url: str, network: Network) -> str | list[reading.Entry]:
+async def read(attempt: Attempt, url: str) -> str | list[Entry]:
     """All of a page's text, or a feed's entries."""
+    network = await private_hosts.network_for(attempt.duly, url)
     async with web.request("GET", url, network, SECONDS) as response:
-        body = await web.body_of(response)
-    url, kind = str(response.url), response.content_type
-    if "html" in kind:
-        text = await asyncio.to_thread(reading.page_text, body, url, response.charset)
-    elif response.ok and (entries := await asyncio.to_thread(reading.feed_entries, body, url)) is not None:
-        return entries
-    elif kind.startswith("text/") or kind.endswith(("json", "xml", "yaml", "javascript")) or not body:
-        text = web.text_of(response, body)
-    else:
-        text = f"[{len(body):,} bytes of {kind}, which cannot be shown as text; CRC {zlib.crc32(body):08x}]"
+        document = await web.document_of(response)
+    queue = (attempt.schedule.owner_id, "fetch")
     if not response.ok:
-        raise ToolError(f"HTTP {response.status} {response.reason}\n{text[:2000]}".strip())
-    return text
+        text = await isolated(queue, Document.text, document)
+        raise ToolError(f"HTTP {response.status} {response.reason}\n{shortened(text, 2000)}".strip())
+    if len(document.body) > web.LARGEST_BODY:
+        raise ToolError(f"It is larger than {web.LARGEST_BODY // 10**6} MB.")
+    return await isolated(queue, Document.read, document)
 
 
 async def _fetch(attempt: Attempt, arguments: Arguments) -> str:
-    text = await read(arguments["url"], await private_hosts.network_for(attempt.duly, arguments["url"]))
-    if not isinstance(text, str):
-        return await _unseen(attempt, text)
-    return text or "It answered, with no text."
+    content = await read(attempt, arguments["url"])
+    if isinstance(content, str):
+        return content or "It answered, with no text."
+    return await _news(attempt, content, int(arguments.get("page", 1)))
 
 
-async def _unseen(attempt: Attempt, entries: list[reading.Entry]) -> str:
-    db, schedule = attempt.duly.db, attempt.schedule
-    seen = await db.read(feeds.seen, schedule.real_id, [entry.key for entry in entries])
-    new = [entry for entry in entries if entry.key not in seen]
-    fitting = sum(length <= _ROOM for length in accumulate(len(entry.text) + 2 for entry in new)) or 1
-    await db.write(feeds.show, attempt.run.id, [entry.key for entry in new[:fitting]])
-    later = [f"[{len(new) - fitting} more new entries are kept for the next run.]"] if len(new) > fitting else []
-    return "\n\n".join([*(entry.text for entry in new[:fitting]), *later]) or "The feed has no new entries."
+async def _news(attempt: Attempt, entries: list[Entry], page: int) -> str:
+    """A feed has pages of its own, so that only the entries that the model was given count as seen."""
+    db, by_key = attempt.duly.db, {feeds.Key(entry.identity, entry.version): entry for entry in entries}
+    changed_at = {key: entry.changed_at for key, entry in by_key.items()}
+    new, unversioned = await db.read(feeds.compare, attempt.schedule.real_id, changed_at)
+    pages = _paged({key: by_key[key].text for key in new})
+    if page > len(pages):
+        raise ToolError(f"The last page is {len(pages)}.")
+    shown, left = pages[page - 1], sum(map(len, pages[page:]))
+    await db.write(feeds.show, attempt.run.id, [*shown, *unversioned])
+    more = [f"[{left} more new entries. To read on, fetch it again with page={page + 1}.]"] if left else []
+    return "\n\n".join([*shown.values(), *more]) or "The feed has no new entries."
+
+
+def _paged(texts: dict[feeds.Key, str]) -> list[dict[feeds.Key, str]]:
+    pages: list[dict[feeds.Key, str]] = [{}]
+    length = 0
+    for key, text in texts.items():
+        if length and length + len(text) > _PAGE_LENGTH:
+            pages.append({})
+            length = 0
+        pages[-1][key] = text
+        length += len(text) + 2
+    return pages

@@ -1,22 +1,36 @@
 """Requests to the web that can't be turned on the operator's own network."""
 
+import asyncio
+import errno
 import socket
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager, suppress
 from typing import Any, cast
 
 import aiohttp
-from aiohttp.abc import ResolveResult
+from aiohttp.abc import AbstractResolver, ResolveResult
 from aiohttp.connector import Connection
 from aiohttp.helpers import is_ip_address
 from yarl import URL
 
 from scheduler.config import Network
 from scheduler.errors import PrivateHost, Refusal
+from scheduler.reading.documents import Document
 from scheduler.tools.addresses import is_public
+from scheduler.tools.builtin import resolver
 from scheduler.tools.tool import ToolError
 
 LARGEST_BODY = 5_000_000
+LOOKUP_SECONDS = 30
+
+# What browsers accept is more than the library does by default.
+_MOST_REDIRECTS = 20
+_MOST_HEADERS = 250
+_LONGEST_HEADER = 2**16
+
+
+class OutOfSockets(ToolError):
+    """The fault is this machine's, and says nothing of the site."""
 
 
 class Response(aiohttp.ClientResponse):
@@ -28,25 +42,30 @@ class Response(aiohttp.ClientResponse):
         return await super().start(connection)
 
 
-class _PublicOnly(aiohttp.ThreadedResolver):
+class _PublicOnly(AbstractResolver):
     """Checks the very addresses that are then connected to, so a name can't resolve one way and then another."""
 
     def __init__(self, network: Network) -> None:
-        super().__init__()
         self._network = network
 
     async def resolve(
         self, host: str, port: int = 0, family: socket.AddressFamily = socket.AF_INET
     ) -> list[ResolveResult]:
-        found = await super().resolve(host, port, family)
-        for each in found:
-            _check(self._network, host, each["host"])
-        return found
+        found = await resolver.addresses_of(host)
+        for _, ip in found:
+            _check(self._network, host, ip)
+        flags = socket.AI_NUMERICHOST | socket.AI_NUMERICSERV
+        return [ResolveResult(hostname=host, host=ip, port=port, family=of, proto=0, flags=flags) for of, ip in found]
+
+    async def close(self) -> None:
+        pass
 
 
 @asynccontextmanager
-async def request(method: str, url: str, network: Network, seconds: float) -> AsyncIterator[Response]:
-    """Follows redirects, and checks each. Raises `ToolError`."""
+async def request(
+    method: str, url: str, network: Network, seconds: float, *, follow_redirects: bool = True
+) -> AsyncIterator[Response]:
+    """Checks the address of each redirect too. Raises `ToolError`."""
 
     async def each_hop(hop: aiohttp.ClientRequest, send: aiohttp.ClientHandlerType) -> aiohttp.ClientResponse:
         # The resolver is not asked about a host that is already an address.
@@ -65,8 +84,14 @@ async def request(method: str, url: str, network: Network, seconds: float) -> As
                 headers={"User-Agent": "duly"},
                 middlewares=[each_hop],
                 response_class=Response,
+                cookie_jar=aiohttp.CookieJar(unsafe=True, quote_cookie=False),
+                max_headers=_MOST_HEADERS,
+                max_field_size=_LONGEST_HEADER,
+                max_line_size=_LONGEST_HEADER,
             ) as session,
-            session.request(method, target) as response,
+            session.request(
+                method, target, allow_redirects=follow_redirects, max_redirects=_MOST_REDIRECTS + 1
+            ) as response,
         ):
             yield cast(Response, response)
     except PrivateHost as refusal:
@@ -78,27 +103,22 @@ async def request(method: str, url: str, network: Network, seconds: float) -> As
         raise ToolError(f"It did not answer in {seconds:g} seconds.") from None
     except aiohttp.TooManyRedirects:
         raise ToolError("It redirects without end.") from None
-    except aiohttp.ClientConnectorDNSError:
-        raise ToolError("Its host's name can't be found.") from None
-    except aiohttp.ClientConnectorError:
+    except aiohttp.ClientConnectorError as error:
+        if error.errno in (errno.EMFILE, errno.ENFILE):
+            raise OutOfSockets("duly has too many open files. The operator can raise the limit.") from None
+        if isinstance(error, aiohttp.ClientConnectorDNSError):
+            raise ToolError("Its host's name can't be found.") from None
         raise ToolError("It takes no connections.") from None
     except (aiohttp.ClientError, ValueError) as error:
         raise ToolError(f"It can't be fetched: {error}.") from None
 
 
-async def body_of(response: aiohttp.ClientResponse) -> bytes:
+async def document_of(response: aiohttp.ClientResponse) -> Document:
+    """It stops reading as soon as the body, once unpacked, is longer than `LARGEST_BODY`."""
     body = bytearray()
-    async for chunk in response.content.iter_any():
+    while len(body) <= LARGEST_BODY and (chunk := await response.content.read(2**16)):
         body += chunk
-        if len(body) > LARGEST_BODY:
-            raise ToolError("It is larger than 5 MB.")
-    return bytes(body)
-
-
-def text_of(response: aiohttp.ClientResponse, body: bytes) -> str:
-    with suppress(LookupError):
-        return body.decode(response.charset or "utf-8", errors="replace")
-    return body.decode(errors="replace")
+    return Document(str(response.url), response.headers.get("Content-Type", ""), bytes(body))
 
 
 async def check_reachable(url: str, network: Network) -> None:
@@ -110,7 +130,7 @@ async def check_reachable(url: str, network: Network) -> None:
     except ValueError:
         raise Refusal(f"“{url[:200]}” is not an address that starts with http:// or https://.") from None
     with suppress(OSError):
-        await _PublicOnly(network).resolve(target.raw_host, family=socket.AF_UNSPEC)
+        await asyncio.wait_for(_PublicOnly(network).resolve(target.raw_host), LOOKUP_SECONDS)
 
 
 def _check(network: Network, host: str, ip: str) -> None:

@@ -1,0 +1,124 @@
+"""A check passes where a browser shows the page, and blames a site only for what the site did."""
+
+import asyncio
+import socket
+import threading
+import time
+from pathlib import Path
+
+import pytest
+from aiohttp import web
+
+from scheduler.config import Network
+from scheduler.tools.builtin.web import check_reachable
+from tests.standins.loopback import eventually, serving
+
+DATA = Path(__file__).parents[1] / "data" / "sources"
+
+
+@pytest.fixture
+async def checked(duly, home):
+    """Check an address once, and give what the run says."""
+    home.write("config.toml", '[network]\nhosts = ["localhost", "127.0.0.1"]')
+    await duly.start()
+
+    async def checked(url, **options):
+        schedule = await duly.add("daily at 9", check=url, failures=1, **options)
+        run = await duly.run(schedule["id"])
+        await duly.do("remove", schedule["id"])
+        return "passes" if run["status"] == "quiet" else run["text"] or run["error"]
+
+    return checked
+
+
+def answering(handler):
+    app = web.Application()
+    app.router.add_get("/{path:.*}", handler)
+    return serving(app)
+
+
+async def test_a_check_finds_the_words_that_a_reader_sees_and_those_in_the_source(site, checked):
+    for body, words in [
+        ((DATA / "gbk-in-meta.html").read_bytes(), "服务运行正常"),
+        ((DATA / "entities.html").read_bytes(), "We're up & running"),
+        ("<p>All\n   <b>sys</b>tems<br>are&nbsp;opera&shy;tional", "All systems are operational"),
+        ("<table><tr><td>API<td>Up</table>", "API Up"),
+        ('<div id="app"></div><!-- build 7 -->', '<div id="app">'),
+        ("<p>Ready" + " " * 5_100_000, "Ready"),
+    ]:
+        site.page("/", body)
+        assert await checked(site.url, expect_text=words) == "passes", words
+
+    site.page("/", "<p>Not</p><p>able</p>")
+    assert "It does not hold “Notable”." in await checked(site.url, expect_text="Notable")
+
+
+async def test_long_headers_and_many_headers_are_no_outage(site, checked):
+    site.page("/", **{"Content-Security-Policy": "a" * 9000}, **{f"X-{number}": "1" for number in range(150)})
+
+    assert await checked(site.url) == "passes"
+
+
+async def test_a_redirect_that_is_expected_is_not_followed(site, checked):
+    site.page("/old", status=301, Location="/new")
+    site.page("/new")
+
+    assert await checked(f"{site.url}/old", expect_status=301) == "passes"
+    assert await checked(f"{site.url}/old", expect_status=200) == "passes"
+    assert "It answered with HTTP 200." in await checked(f"{site.url}/new", expect_status=301)
+
+
+async def test_a_long_chain_of_redirects_that_needs_a_cookie_is_followed(checked):
+    async def count_visits(request):
+        visits = int(request.cookies.get("visits", 0))
+        again = {"Location": "/", "Set-Cookie": f"visits={visits + 1}"}
+        return web.Response() if visits == 15 else web.Response(status=302, headers=again)
+
+    async with answering(count_visits) as url:
+        assert await checked(url) == "passes"
+
+
+async def test_a_probe_during_which_duly_was_suspended_is_made_again(duly, checked):
+    statuses = [200, 408]
+
+    async def sleeps_through_the_first(_):
+        duly.jump(seconds=20 * (len(statuses) - 1))
+        return web.Response(status=statuses.pop())
+
+    async with answering(sleeps_through_the_first) as url:
+        assert await checked(url) == "passes"
+
+
+async def test_a_stall_of_dulys_own_is_not_the_sites_latency(checked):
+    async def stalls_duly(_):
+        time.sleep(1.5)  # noqa: ASYNC251
+        return web.Response()
+
+    async with answering(stalls_duly) as url:
+        assert await checked(url, max_latency=1.4) == "passes"
+
+
+async def test_lookups_that_hang_delay_no_other_check_and_no_other_thread(site, duly, home, monkeypatch):
+    home.write("config.toml", '[network]\nhosts = ["localhost"]')
+    real, hanging, answer = socket.getaddrinfo, [], threading.Event()
+
+    def getaddrinfo(host, *args, **kwargs):
+        if host.endswith(".example"):
+            hanging.append(host)
+            answer.wait()
+            raise socket.gaierror
+        return real(host, *args, **kwargs)
+
+    monkeypatch.setattr(socket, "getaddrinfo", getaddrinfo)
+    site.page("/")
+    await duly.start()
+    await duly.add("daily at 9", check=site.by_name, name="healthy")
+    urls = [f"https://site-{number % 50}.example" for number in range(200)]
+    lookups = asyncio.gather(*(check_reachable(url, Network()) for url in urls))
+    try:
+        await eventually(lambda: len(hanging) >= 50)
+        assert (await asyncio.to_thread(str, (await duly.run("healthy"))["status"])) == "quiet"
+        assert len(hanging) == 50
+    finally:
+        answer.set()
+        await lookups
