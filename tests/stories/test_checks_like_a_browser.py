@@ -1,7 +1,10 @@
 """A check passes where a browser shows the page, and blames a site only for what the site did."""
 
 import asyncio
+import os
+import signal
 import socket
+import subprocess
 import threading
 import time
 from pathlib import Path
@@ -11,6 +14,7 @@ from aiohttp import web
 
 from scheduler.config import Network
 from scheduler.tools.builtin.web import check_reachable
+from tests.harness import DULY, history, is_alive
 from tests.standins.loopback import eventually, serving
 
 DATA = Path(__file__).parents[1] / "data" / "sources"
@@ -122,3 +126,23 @@ async def test_lookups_that_hang_delay_no_other_check_and_no_other_thread(site, 
     finally:
         answer.set()
         await lookups
+
+
+@pytest.mark.long
+async def test_duly_stops_even_if_a_parser_never_ends(site, cli, home):
+    home.write("config.toml", '[network]\nhosts = ["localhost"]')
+    site.page("/", "<b>up</b>time")
+    await cli("add", "daily at 9", "--name", "site", "--check", site.by_name, "--expect-text", "uptime")
+    server = await cli.serve()
+    await cli("run", "site")
+    await history(cli, "quiet")
+    children = await asyncio.create_subprocess_exec("pgrep", "-P", str(server.pid), stdout=subprocess.PIPE)
+    parser = int((await children.communicate())[0])
+
+    os.kill(parser, signal.SIGSTOP)
+    await cli.start(DULY, "run", "site")
+    await eventually(lambda: len(site.requests) == 2, 60)
+    server.terminate()
+
+    assert await server.wait() == 0
+    assert not is_alive(parser)
