@@ -115,6 +115,15 @@ def skipped_ahead(db: Session, schedule_id: str, now: datetime) -> list[Run]:
     return sorted(db.scalars(ahead), key=lambda run: run.due_at)
 
 
+def all_skipped_ahead(db: Session, now: datetime) -> dict[str, list[datetime]]:
+    """For each schedule that has any, the occurrences that are still to come and have been skipped."""
+    found = defaultdict[str, list[datetime]](list)
+    ahead = select(Run.schedule_id, Run.due_at).where(Run.status == "skipped", Run.due_at > now).order_by(Run.due_at)
+    for schedule_id, due_at in db.execute(ahead):
+        found[schedule_id].append(due_at)
+    return dict(found)
+
+
 def unfinished(db: Session, schedule_ids: Collection[str]) -> Sequence[Run]:
     return db.scalars(select(Run).where(is_unfinished(), Run.schedule_id.in_(schedule_ids)).order_by(Run.id)).all()
 

@@ -8,6 +8,9 @@ from collections.abc import Iterable, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from datetime import datetime
+from itertools import chain, pairwise
+
+from pydantic import AwareDatetime, TypeAdapter, ValidationError
 
 from bot.commands import act, crontab, look
 from bot.commands.asker import Asker
@@ -18,16 +21,17 @@ from bot.commands.records import Record, timestamp
 from scheduler import access, lifecycle
 from scheduler.errors import NotAllowed, Refusal
 from scheduler.lifecycle import Blueprint
-from scheduler.moments import counted, now
+from scheduler.moments import counted, day_and_time, now
 from scheduler.plan import Plan
 from scheduler.platform import platform_of
 from scheduler.settings import machine_zone
 from scheduler.timing import Recurrence, TimingError
 from scheduler.transaction import Transaction
-from storage import schedules
+from storage import history, schedules
 from storage.tables import OPERATOR_ID, Schedule
 
 _MOST_FAULTS_SHOWN = 50
+_INSTANTS = TypeAdapter(list[AwareDatetime])
 
 
 @dataclass
@@ -66,14 +70,19 @@ async def import_all(
     there = {key for schedule in own for key in _identities_of(schedule)}
     names = {(schedule.owner_id, schedule.name_key) for schedule in own}
     new: dict[int, list[Blueprint]] = defaultdict(list)
+    # A name that is taken gets a number when it is saved, so each verdict is given its name afterwards.
+    unnamed: dict[int, list[tuple[int, str, str]]] = defaultdict(list)
     for line in _entries(text) if is_json else _cron_lines(asker, text, tz, to):
         place, verdict = f"{'Entry' if is_json else 'Line'} {line.number}", line.remark
         try:
             if line.fault:
                 raise Refusal(line.fault)
             if line.options is not None:
-                owner_id, proposal = await _check(asker, Options.of(line.options), at)
-                blueprint = replace(proposal.blueprint, name=line.name or proposal.blueprint.name)
+                options = dict(line.options)
+                skipped = options.pop("skipped", None)
+                owner_id, proposal = await _check(asker, Options.of(options), at)
+                blueprint = proposal.blueprint
+                blueprint = replace(blueprint, name=line.name or blueprint.name, skipped=_skips(skipped, blueprint, at))
                 if there and _identity(owner_id, blueprint, loose=not is_json) in there:
                     verdict, result.passed_over = "It is already there.", result.passed_over + 1
                 elif blueprint.name_is_chosen and (owner_id, schedules.name_key(blueprint.name)) in names:
@@ -81,10 +90,8 @@ async def import_all(
                 else:
                     names.add((owner_id, schedules.name_key(blueprint.name)))
                     new[owner_id].append(blueprint)
-                    paused = ", paused" if blueprint.paused else ""
-                    verdict = " ".join(
-                        [f"{blueprint.name}: {blueprint.recurrence.describe()}{paused}.", *proposal.notes]
-                    )
+                    verdict = " ".join(filter(None, [_described(blueprint), *proposal.notes, line.remark]))
+                    unnamed[owner_id].append((len(result.verdicts), place, verdict))
         except Refusal as refusal:
             if _is_over(line.options, at):
                 verdict, result.passed_over = "It has no run left.", result.passed_over + 1
@@ -101,7 +108,26 @@ async def import_all(
         return [each for owner_id in new for each in act.create(tx, asker, owner_id, new[owner_id], at)]
 
     result.made = await asker.duly.transact(create_all)
+    for made, (index, place, verdict) in zip(result.made, chain.from_iterable(unnamed.values()), strict=True):
+        result.verdicts[index] = f"{place}: {made.name}: {verdict}"
     return result
+
+
+def _described(blueprint: Blueprint) -> str:
+    recurrence, paused = blueprint.recurrence, ", paused" if blueprint.paused else ""
+    skipped = ", ".join(day_and_time(due_at, recurrence.zone) for due_at in blueprint.skipped)
+    return f"{recurrence.describe()}{paused}." + (f" Skipped: {skipped}." if skipped else "")
+
+
+def _skips(written: object, blueprint: Blueprint, at: datetime) -> list[datetime]:
+    """Those of an entry's skipped runs that are still to come. They must be its next ones, as `skip` leaves them."""
+    try:
+        ahead = sorted({each for each in _INSTANTS.validate_python(written or []) if each > at})
+    except ValidationError:
+        raise Refusal('skipped must be a list of times, such as ["2027-03-01T09:00:00+01:00"].') from None
+    if any(blueprint.recurrence.after(before) != due_at for before, due_at in pairwise([at, *ahead])):
+        raise Refusal("The times under skipped are not its next runs. Correct them, or take them out.")
+    return ahead
 
 
 def text_of(content: bytes, name: str) -> str:
@@ -113,8 +139,9 @@ def text_of(content: bytes, name: str) -> str:
 
 async def export(asker: Asker) -> list[Record]:
     """Completed schedules have no run left to carry over."""
-    own = await _own(asker)
-    return await asyncio.to_thread(lambda: [_exported(schedule) for schedule in own if schedule.status != "completed"])
+    own = [schedule for schedule in await _own(asker) if schedule.status != "completed"]
+    skipped = await asker.duly.db.read(history.all_skipped_ahead, now())
+    return await asyncio.to_thread(lambda: [_exported(schedule, skipped.get(schedule.id, ())) for schedule in own])
 
 
 async def _own(asker: Asker) -> list[Schedule]:
@@ -183,10 +210,11 @@ def _identities_of(schedule: Schedule) -> list[tuple[object, ...]]:
     return [_identity(schedule.owner_id, form, loose=loose) for form, loose in forms]
 
 
-def _exported(schedule: Schedule) -> Record:
+def _exported(schedule: Schedule, skips: Sequence[datetime]) -> Record:
     owner = schedule.owner_id != OPERATOR_ID and schedule.owner.accounts[0].address
     until = timestamp(lifecycle.end_of_pause(schedule), schedule.zone)
-    more = {"paused": schedule.status == "paused", "paused_until": until, "owner": owner}
+    skipped = [timestamp(due_at, schedule.zone) for due_at in skips]
+    more = {"paused": schedule.status == "paused", "paused_until": until, "skipped": skipped, "owner": owner}
     try:
         entry = options_of(schedule.name, *lifecycle.read(schedule))
     except Refusal:

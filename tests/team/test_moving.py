@@ -114,6 +114,26 @@ async def test_a_pause_ends_on_its_date_after_an_export_and_an_import(duly, impo
     assert (await duly.statuses("hello"))[-1] == "ok"
 
 
+@pytest.mark.parametrize("paused", [False, True])
+async def test_skipped_runs_stay_skipped_after_an_export_and_an_import(duly, paused):
+    await duly.start()
+    await duly.add("daily at 9 say hello")
+    for verb in ["skip"] * 3 + ["pause"] * paused:
+        await duly.do(verb, "hello")
+    exported = json.dumps(await transfer.export(await duly.operator()))
+    await duly.do("remove", "hello")
+
+    await duly.live("2027-01-04T12:00+01:00")
+    result = await imported(duly, exported)
+    assert "Skipped: Tue 5 Jan 09:00, Wed 6 Jan 09:00." in result.verdicts[0]
+    assert result.made[0].status == ("paused" if paused else "active")
+    await duly.do("resume", "hello")
+    for day in (5, 6, 7):
+        await duly.live(f"2027-01-0{day}T09:00+01:00")
+
+    assert await duly.statuses(result.made[0].id) == ["skipped", "skipped", "ok"]
+
+
 FORTY = json.dumps(
     [{"when": "daily at 9", "message": f"Grüße {n} " * 20, "name": f"n{n}"} for n in range(40)], indent=2
 )
