@@ -172,7 +172,7 @@ async def _change(
         if is_done(tx, current):
             return current
         if current.status in starts_from:
-            is_held = current.status == "paused" and (current.pause_reason or "").startswith(lifecycle.BY_ADMIN_FOR_ALL)
+            is_held = current.status == "paused" and current.pause_kind == "together by admin"
             if is_held and action in ("paused", "resumed"):
                 asker.must_be_admin(f"end the pause that an admin has put on {schedule.name} and others")
             tx.audit(asker.actor.id, action, current.id)

@@ -35,7 +35,7 @@ async def propose(asker: Asker, wish: Wish) -> Reply:
         if not asker.duly.settings.model:
             raise
         rewording = await load("scheduler.agent.rewording")
-        if (reworded := await rewording.reword(asker.duly.models, wish.typed)) is None:
+        if (reworded := await rewording.restate(asker.duly, asker.actor, wish.typed)) is None:
             raise
         timing, task = reworded
         try:

@@ -18,7 +18,7 @@ async def home(asker: Asker, page: int) -> list[Card]:
         look.listed(asker, page * PAGE, PAGE + 1, mine=True),
         decide.waiting_for(asker, limit=decide.MOST_COUNTED),
         watching.open_findings(asker, limit=_AT_A_GLANCE + 1),
-        health.held_up(asker.duly, asker.actor.id),
+        health.warnings(asker),
     )
     last = await look.last_runs(asker, listed[:PAGE])
     top = [Button("New schedule", "new:", "primary"), Button("Calendar", "calendar:"), Button("Health", "health:")]
