@@ -3,6 +3,8 @@ PYTHON ?= $(shell for p in python3 python3.14 python3.13 python3.12 python3.11; 
 BIN := .venv/bin
 KILLS ?= 200
 SEED ?= 1
+# The tests start many processes, and each would compile all of duly again.
+unexport PYTHONDONTWRITEBYTECODE
 
 .PHONY: run test test-long test-postgresql test-split soak lint bench
 

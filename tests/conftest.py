@@ -1,11 +1,14 @@
 import os
 import re
+import shutil
 from contextlib import asynccontextmanager
 
 import pytest
 import time_machine
 
 from bot.chat import Origin
+from bot.cli.app import SUBCOMMANDS
+from bot.cli.database import opened
 from bot.commands import double_presses, later
 from bot.commands.desk import FrontDesk
 from bot.slack import Slack
@@ -14,8 +17,10 @@ from bot.telegram.pace import Rate
 from scheduler import bell, leader, pulse
 from scheduler.agent import client
 from storage import codes
+from storage.sqlite import SqliteFile
 from tests.harness import MONDAY, Command, Duly, Home
 from tests.standins.cast import ADA, ALICE, BOB
+from tests.standins.forks import fork_server
 from tests.standins.model import model_server
 from tests.standins.postgresql import postgresql_server
 from tests.standins.site import site_server
@@ -81,6 +86,20 @@ def home(tmp_path, monkeypatch, request):
     cluster.drop(url)
 
 
+@pytest.fixture(scope="session")
+def migrated_file(tmp_path_factory):
+    path = tmp_path_factory.mktemp("migrated") / "duly.db"
+    opened(SqliteFile(path)).close()
+    return path
+
+
+@pytest.fixture
+def _tables(home, migrated_file):
+    """Copying a database takes a twentieth of the time that migrating one does."""
+    if not (os.environ.get("DULY_DATABASE_URL") or (home.path / "duly.db").exists()):
+        shutil.copy(migrated_file, home.path)
+
+
 @pytest.fixture
 def clock():
     with time_machine.travel(MONDAY) as clock:
@@ -106,16 +125,30 @@ def _short_waits(monkeypatch):
 
 
 @pytest.fixture
-async def duly(home, clock, _short_waits):
+async def duly(_tables, clock, _short_waits):
     """Not yet started. A test lists it after the servers, so that it stops before them."""
     duly = Duly(clock)
     yield duly
     await duly.stop()
 
 
+@pytest.fixture(scope="session")
+def python_with_duly():
+    subcommands = {f"bot.cli.{module}" for module in SUBCOMMANDS.values()}
+    heavy = ("scheduler.agent.job", "scheduler.tools.connection", "pydantic_ai.models.openai", "openai.resources.chat")
+    with fork_server(*subcommands, "bot.cli.service", "bot.slack", "alembic.command", *heavy) as python:
+        yield python
+
+
+@pytest.fixture(scope="session")
+def python_with_mcp():
+    with fork_server("mcp.server.mcpserver") as python:
+        yield python
+
+
 @pytest.fixture
-async def cli(home, tmp_path):
-    command = Command(tmp_path)
+async def cli(home, tmp_path, python_with_duly):
+    command = Command(tmp_path, python_with_duly)
     yield command
     await command.close()
 
@@ -128,8 +161,8 @@ async def model(home):
 
 
 @pytest.fixture
-def tickets(home, tmp_path):
-    tickets = Tickets(tmp_path / "tickets")
+def tickets(home, tmp_path, python_with_mcp):
+    tickets = Tickets(tmp_path / "tickets", python_with_mcp)
     home.write("mcp.json", {"mcpServers": {"tickets": tickets.entry}})
     home.write("config.toml", '[tools.tickets]\npeople = ["everyone"]\n')
     return tickets
@@ -150,7 +183,7 @@ async def slack(home):
 
 
 @pytest.fixture
-async def telegram(home):
+async def telegram(home, _tables):
     """Alice and Bob have been invited."""
     async with _joined(telegram_server, home) as telegram:
         await _let_in(telegram, ALICE, BOB)

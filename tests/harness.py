@@ -185,12 +185,14 @@ class Ended:
 class Command:
     """The `duly` command, in processes of its own."""
 
-    def __init__(self, folder):
-        self._folder, self._started = folder, []
+    def __init__(self, folder, python=()):
+        """With `python`, a command that is waited for starts through that, unless it has settings for Python itself."""
+        self._folder, self._python, self._started = folder, python, []
 
     async def __call__(self, *arguments, typed="", **variables):
         pipes = {"stdin": PIPE, "stdout": PIPE, "stderr": PIPE}
-        process = await asyncio.create_subprocess_exec(DULY, *arguments, env=os.environ | variables, **pipes)
+        python = () if any(name.startswith("PYTHON") for name in variables) else self._python
+        process = await asyncio.create_subprocess_exec(*python, DULY, *arguments, env=os.environ | variables, **pipes)
         self._started.append(process)
         out, err = (text.decode() for text in await process.communicate(typed.encode()))
         assert "Traceback" not in out + err, err

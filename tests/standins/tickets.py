@@ -6,12 +6,12 @@ from pathlib import Path
 
 
 class Tickets:
-    def __init__(self, folder):
+    def __init__(self, folder, python=(sys.executable, "-I")):
         folder.mkdir()
         self._log, self.stall = folder / "calls", folder / "stall"
         self._log.touch()
         script = Path(__file__).with_name("tickets_server.py")
-        self.entry = {"command": sys.executable, "args": ["-I", str(script), str(folder)]}
+        self.entry = {"command": python[0], "args": [*python[1:], str(script), str(folder)]}
 
     @property
     def log(self):

@@ -1,0 +1,15 @@
+"""Stand for a script that `forks.py` runs. Each ends when the other does.
+
+Run it as `forked.py SOCKET SCRIPT ARGUMENT...`.
+"""
+
+import json
+import os
+import socket
+import sys
+
+server = socket.socket(socket.AF_UNIX)
+server.connect(sys.argv[1])
+socket.send_fds(server, [b" "], [0, 1, 2])
+server.sendall(f"{json.dumps([sys.argv[2:], dict(os.environ), os.getcwd()])}\n".encode())  # noqa: PTH109
+os._exit((server.recv(1) or b"\1")[0])
