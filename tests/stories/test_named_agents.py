@@ -28,8 +28,8 @@ async def test_an_agent_has_its_own_model_instructions_and_tools(model, tickets,
     await duly.run("tidy")
 
     assert [(shown.model, shown.tools) for shown in model.requests] == [
-        ("small", ["tickets_list_open", "report"]),
-        ("large", ["tickets_list_open", "report"]),
+        ("small", ["tickets_list_open", "read_more", "report"]),
+        ("large", ["tickets_list_open", "read_more", "report"]),
     ]
     assert "Be terse." in model.requests[0].instructions
 
