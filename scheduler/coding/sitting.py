@@ -17,6 +17,7 @@ from scheduler.coding.launch import Launch
 from scheduler.coding.link import Stop
 from scheduler.coding.patches import without_secrets
 from scheduler.coding.plans import items_in
+from scheduler.coding.ready import hosts_of
 from scheduler.coding.serving import Answer
 from scheduler.coding.session import Session
 from scheduler.coding.trail import Trail
@@ -46,7 +47,7 @@ class Sitting:
         self._caller = replace(caller, toolbox=Toolbox({**caller.toolbox.offers, report.NAME: offer}), queued=set())
         self._toolbox, self._ending = caller.toolbox, Ending(takes_prose=not work.attempt.plan.alerts)
         number, served = len(earlier.boxes(work.journal)) + 1, [tool.name for tool in self._tools]
-        self._trail = Trail(work, number, model or launch.name, served)
+        self._trail = Trail(work, number, model or launch.name, served, hosts_of(launch.agent))
         self._session = Session(launch, self)
         self._report: Report | None = None
         self._items: list[Arguments] = []

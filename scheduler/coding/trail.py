@@ -1,5 +1,6 @@
 """What a coding agent says that it does, as steps of the run. duly can only take its word for these."""
 
+import asyncio
 import json
 import re
 from collections.abc import Collection
@@ -10,6 +11,7 @@ from math import isfinite
 
 from acp import schema
 
+from scheduler.agent import prices
 from scheduler.agent.loop import Work
 from scheduler.coding.earlier import BOX, CUT_OFF
 from scheduler.coding.link import SERVER
@@ -27,7 +29,7 @@ _LONGEST_ARGUMENTS = 10_000
 
 
 class Trail:
-    def __init__(self, work: Work, number: int, model: str, served: Collection[str]) -> None:
+    def __init__(self, work: Work, number: int, model: str, served: Collection[str], hosts: Collection[str]) -> None:
         """Of the run's box with this number. `served` are duly's tools, whose calls the journal has already."""
         self._work, self._number, self._model, self._mask = work, number, model, work.attempt.duly.mask
         # As Claude Code, Codex and OpenCode spell them: mcp__duly__report, duly: report, duly_report.
@@ -36,6 +38,7 @@ class Trail:
         self._said: list[str] = []
         self._thought: list[str] = []
         self._since: datetime | None = None
+        self._hosts, self._tells_cost = hosts, False
         self._dollars = self._charged = 0.0
         self._told: dict[str, dict[str, object]] = {}
         self._open: dict[str, Step] = {}
@@ -58,7 +61,7 @@ class Trail:
             case schema.ToolCallStart() | schema.ToolCallProgress():
                 await self._follow_call(update)
             case schema.UsageUpdate(cost=schema.Cost(currency="USD", amount=amount)) if isfinite(amount):
-                self._dollars = max(self._dollars, amount)
+                self._dollars, self._tells_cost = max(self._dollars, amount), True
 
     async def before_call(self) -> None:
         """A call ends a step, which is when the limits and budgets are looked at."""
@@ -83,6 +86,11 @@ class Trail:
             "output_tokens": output,
             "cost": self._dollars - self._charged or None,
         }
+        if usage and not self._tells_cost:
+            own_prices = self._work.attempt.duly.config.prices
+            rate = await asyncio.to_thread(prices.rate_of_coding_agent, self._model, self._hosts, own_prices)
+            cost = rate.cost(total - output, output, usage.cached_read_tokens or 0, usage.cached_write_tokens or 0)
+            detail |= {"cost": cost.dollars, "cost_is_guess": cost.is_guess}
         if not (said or any(detail.values())):
             return ""
         step = Step(key=self.next_key(), kind="model", name=self._model, state="done", detail=detail)

@@ -225,6 +225,11 @@ async def test_it_is_stopped_at_its_limits(model, shop, coder, duly, limit, reas
     assert f"The agent reached its limit of {reason}" in (await audited(duly))["error"]
 
 
+async def test_tokens_that_come_with_no_cost_count_at_a_guessed_price(model, coder, duly):
+    assert (await audited(duly, budget="$0.01/day"))["status"] == "ok"
+    assert (await duly.run("audit"))["status"] == "skipped"
+
+
 async def test_what_it_spends_counts_against_budgets_even_if_it_fails(model, coder, duly):
     coder.script(costs(1.5), fails(-32603, "Out of ideas"))
 
