@@ -17,7 +17,7 @@ from scheduler.errors import Conflict, Refusal
 from scheduler.findings import cards as findings
 from scheduler.moments import counted, day_and_time
 from scheduler.plan import Plan
-from scheduler.runs import audience
+from scheduler.runs import audience, missed
 from scheduler.timing import Recurrence, TimingError
 from scheduler.transaction import Transaction
 from storage import approvals, claims, documents, history, people, runs, schedules, shares
@@ -191,7 +191,7 @@ def skip(tx: Transaction, schedule: Schedule, reason: str) -> Schedule:
     """Pass over the next occurrence. The period of the one after it covers both."""
     if (due_at := schedule.next_run_at) is None:
         raise Refusal(f"{schedule.name} runs only on demand, so there is nothing to skip.")
-    if (schedule.id, due_at) not in claims.taken_slots(tx.db, [schedule.id], due_at):
+    if due_at not in claims.taken_slots(tx.db, [schedule.id], due_at)[schedule.id]:
         _add_skipped(tx, schedule, due_at, 1, reason)
     return _revise(tx, schedule, **_timing(read(schedule)[1], max(due_at, tx.now)))
 
@@ -319,9 +319,9 @@ def _moved(skipped: Sequence[Run], recurrence: Recurrence, now: datetime) -> dic
 def _count_as_skipped(
     tx: Transaction, schedule: Schedule, recurrence: Recurrence, first: datetime, last: datetime, when: str
 ) -> None:
-    if (schedule.id, first) not in claims.taken_slots(tx.db, [schedule.id], first):
-        number = recurrence.catch_up(first, last)[1] + 1
-        _add_skipped(tx, schedule, first, number, f"{counted(number, 'occurrence')} fell due {when}.")
+    taken = claims.taken_slots(tx.db, [schedule.id], first)[schedule.id]
+    for start, number in missed.stretches(recurrence, first, last + missed.TICK, taken):
+        _add_skipped(tx, schedule, start, number, f"{counted(number, 'occurrence')} fell due {when}.")
 
 
 def _add_skipped(tx: Transaction, schedule: Schedule, due_at: datetime, occurrences: int, reason: str) -> None:

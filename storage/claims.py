@@ -93,10 +93,13 @@ def add_runs(db: Session, rows: Sequence[dict[str, Any]]) -> dict[str, int]:
     return dict(db.connection().execute(added).all())
 
 
-def taken_slots(db: Session, schedule_ids: Collection[str], earliest: datetime) -> set[tuple[str, datetime]]:
+def taken_slots(db: Session, schedule_ids: Collection[str], earliest: datetime) -> dict[str, set[datetime]]:
+    """For each of these schedules, the due times from `earliest` on that have a row already."""
     taken = select(Run.schedule_id, Run.due_at).where(Run.cause == "clock", Run.due_at >= earliest)
-    rows = db.connection().execute(taken.where(Run.schedule_id.in_(_AMONG)), {"ids": list(schedule_ids)})
-    return {(key, due_at) for key, due_at in rows}
+    slots = defaultdict[str, set[datetime]](set)
+    for key, due_at in db.connection().execute(taken.where(Run.schedule_id.in_(_AMONG)), {"ids": list(schedule_ids)}):
+        slots[key].add(due_at)
+    return slots
 
 
 def with_one_queued(db: Session, schedule_ids: Collection[str]) -> set[str]:

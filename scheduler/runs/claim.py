@@ -1,6 +1,6 @@
 """Turn due schedules into runs, a batch at once. Moving a schedule on and inserting its run are one transaction."""
 
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 from datetime import UTC, datetime, timedelta
 from functools import cache
 from operator import attrgetter
@@ -13,6 +13,7 @@ from scheduler.moments import counted, day_and_time
 from scheduler.plan import Plan
 from scheduler.platform import Period
 from scheduler.runs import live, setback
+from scheduler.runs.missed import stretches
 from scheduler.runs.outcome import Fault, Outcome
 from scheduler.runs.settle import note_skipped, result_of
 from scheduler.runs.start import LATE_AFTER, period_start
@@ -91,19 +92,21 @@ def claim(tx: Transaction, batch: Batch) -> None:
     # The clock may have been set back since the batch was prepared.
     if not (valid := {each.due.id: each for each in batch.claims if each.due.id in current and each.due_at <= tx.now}):
         return
-    # A slot comes round again when the wall clock was set back and the schedule was then edited.
+    # A slot comes round again after the wall clock was set back.
     taken = claims.taken_slots(tx.db, valid, min(each.due.next_run_at for each in valid.values()))
     backed_up = claims.with_one_queued(tx.db, valid)
     still_going = claims.busy(tx.db, [key for key, each in valid.items() if each.plan.mode == "live"])
     rows = [
-        row for key, each in valid.items() if key not in still_going for row in _runs(each, key in backed_up, tx.now)
+        row
+        for key, each in valid.items()
+        if key not in still_going
+        for row in _runs(each, taken[key], key in backed_up, tx.now)
     ]
-    rows = [row for row in rows if (row["schedule_id"], row["due_at"]) not in taken]
     run_ids = claims.add_runs(tx.db, rows)
     for key in backed_up & run_ids.keys():
         # One that is failing has said so already.
-        if valid[key].plan.alerts and not valid[key].due.is_failing:
-            note_skipped(tx, run_ids[key], valid[key].plan, _BACKED_UP)
+        if (each := valid[key]).plan.alerts and not each.due.is_failing:
+            note_skipped(tx, run_ids[key], each.plan, _BACKED_UP)
 
     finished = {row["schedule_id"]: row for row in rows if row["status"] == "ok"}
     claims.move_on(
@@ -116,11 +119,20 @@ def claim(tx: Transaction, batch: Batch) -> None:
     )
 
 
-def _runs(claim: Claim, backed_up: bool, now: datetime) -> Iterator[Row]:
+def _runs(claim: Claim, taken: Collection[datetime], backed_up: bool, now: datetime) -> Iterator[Row]:
     due, plan = claim.due, claim.plan
-    if claim.missed:
-        reason = f"duly was not running, and missed {counted(claim.missed, 'occurrence')}."
-        yield _row(claim, "skipped", now, error=reason, due_at=due.next_run_at, occurrences=claim.missed)
+    # The usual case was counted before the transaction began.
+    passed = (
+        stretches(claim.recurrence, due.next_run_at, claim.due_at, taken)
+        if taken
+        else [(due.next_run_at, claim.missed)]
+    )
+    for first, number in passed:
+        if number:
+            reason = f"duly was not running, and missed {counted(number, 'occurrence')}."
+            yield _row(claim, "skipped", now, error=reason, due_at=first, occurrences=number)
+    if claim.due_at in taken:
+        return
     limit = plan.late_limit
     if limit is not None and now - claim.due_at > timedelta(minutes=limit):
         yield _row(claim, "expired", now, error=f"It would have been more than {counted(limit, 'minute')} late.")

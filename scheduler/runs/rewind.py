@@ -3,7 +3,7 @@
 from collections import defaultdict
 from collections.abc import Sequence
 from contextlib import suppress
-from datetime import datetime, timedelta
+from datetime import UTC, datetime, timedelta
 
 from scheduler import lifecycle
 from scheduler.approvals.waiting import VALID_FOR
@@ -12,6 +12,7 @@ from scheduler.findings.attending import SNOOZE
 from scheduler.moments import counted, day_and_time
 from scheduler.plan import Plan
 from scheduler.runs import deadline
+from scheduler.runs.missed import TICK
 from scheduler.timing import Recurrence
 from scheduler.transaction import Transaction
 from storage import claims, clock, runs
@@ -19,7 +20,6 @@ from storage.tables import Run, Schedule
 
 SMALL_STEP = timedelta(hours=3)
 """An occurrence that ran at most this early counts as done, as it does in cron. Only a monitor looks again."""
-_TICK = timedelta(microseconds=1)
 
 
 def rewind(tx: Transaction) -> str:
@@ -49,7 +49,7 @@ def _rewind_one(tx: Transaction, schedule: Schedule, rows: Sequence[Run]) -> int
     plan, recurrence = lifecycle.read(schedule)
     unrun = [run for run in rows if run.started_at is None and _reaches_past(run, recurrence, tx.now)]
     early = [run for run in rows if run.started_at and _is_due_again(run, plan, tx.now)]
-    go_on_after = min([tx.now, *(run.due_at - _TICK for run in unrun)])
+    go_on_after = min([tx.now, *(run.due_at - TICK for run in unrun)])
     # A period that ended in the future would leave a hole.
     if (unrun or early) and schedule.covered_until and schedule.covered_until > tx.now:
         periods = [run.since for run in early if run.since and run.since <= tx.now]
@@ -59,7 +59,7 @@ def _rewind_one(tx: Transaction, schedule: Schedule, rows: Sequence[Run]) -> int
     for number, run in enumerate(reversed(early), 1):
         note = f"The clock was wrong, so this ran early. It was for {day_and_time(run.due_at, recurrence.zone)}."
         # This frees its slot. No two runs of a schedule may share a due time.
-        run.due_at, run.late = tx.now - number * _TICK, False
+        run.due_at, run.late = tx.now - number * TICK, False
         run.error = " ".join(filter(None, [run.error, note]))
     tx.db.flush()
     lifecycle.wind_back(tx, schedule, _first_free(tx, schedule, recurrence, go_on_after))
@@ -75,8 +75,8 @@ def _is_due_again(run: Run, plan: Plan, now: datetime) -> bool:
 
 
 def _first_free(tx: Transaction, schedule: Schedule, recurrence: Recurrence, after: datetime) -> datetime | None:
-    taken = claims.taken_slots(tx.db, [schedule.id], after)
+    taken = claims.taken_slots(tx.db, [schedule.id], after)[schedule.id]
     slot = recurrence.after(after)
-    while slot and (schedule.id, slot.astimezone(after.tzinfo)) in taken:
+    while slot and slot.astimezone(UTC) in taken:
         slot = recurrence.after(slot)
     return slot

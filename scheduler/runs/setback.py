@@ -39,7 +39,8 @@ def note_time(tx: Transaction) -> None:
 
 
 def _is_in_a_leap(now: datetime, leaps: list[list[float]]) -> bool:
-    return any(start <= (now + TOLERANCE).timestamp() and now.timestamp() < end for start, end in leaps)
+    """The clock may have been a little fast even before it leapt."""
+    return any(start <= (now + SMALL_STEP).timestamp() and now.timestamp() < end for start, end in leaps)
 
 
 def _tell(tx: Transaction, reached: datetime, text: str) -> None:

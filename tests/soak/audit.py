@@ -8,7 +8,9 @@ from sqlalchemy import select
 from scheduler.platform import TERMINAL
 from storage import runs
 from storage.tables import Approval, Delivery, Run, Schedule
-from tests.soak.workload import EVERY, MARK, NAMES
+from tests.soak.faults import WRONG_BY
+from tests.soak.workload import EVERY, HANGING, HEALTHY, MARK, NAMES
+from tests.standins.cast import ADA
 
 
 @dataclass
@@ -43,14 +45,16 @@ class Books:
         return [self.mark(run) for run in self.runs if run.number and (not statuses or run.status in statuses)]
 
 
-def audit(before, books, slack, commands, writes):
-    """`commands` and `writes` are the marks that were logged as they were executed."""
+def audit(before, books, slack, commands, writes, now):
+    """`commands` and `writes` are the marks that were logged as they were executed. `now` is the machine's time."""
     yield from books.unfinished()
     yield from _slots(before, books)
     yield from _once("ran", books.marks())
     yield from _commands(books, commands)
     yield from _writes(books, writes)
     yield from _messages(books, slack)
+    yield from _checks(books, slack)
+    yield from _clock(books, slack, now)
     succeeded = {mark.partition("-")[0][:-1] for mark in books.marks("ok")}
     yield from (f"no run of {name}'s kind succeeded" for name in NAMES if name[:-1] not in succeeded)
 
@@ -62,14 +66,37 @@ def _once(what, marks):
 def _slots(before, books):
     for schedule in books.schedules.values():
         slot = before.schedules[schedule.id].next_run_at
-        for run in sorted((run for run in books.runs if run.schedule_id == schedule.id), key=lambda run: run.due_at):
+        on_time = (run for run in books.runs if run.schedule_id == schedule.id and not _ran_early(run))
+        for run in sorted(on_time, key=lambda run: run.due_at):
             if run.due_at != slot:
                 yield f"{schedule.name}: the slot {slot} is followed by run {run.id}, for {run.due_at}"
-            if run.status != "ok" and "unexpected" in (run.error or "unexpected"):
+            if run.status not in runs.SUCCEEDED and "unexpected" in (run.error or "unexpected"):
                 yield f"run {run.id} is {run.status}, with no good reason: {run.error}"
             slot = run.due_at + run.occurrences * EVERY
         if slot != schedule.next_run_at:
             yield f"{schedule.name}: nothing accounts for the slots from {slot} to {schedule.next_run_at}"
+
+
+def _ran_early(run):
+    """Its slot has been given to another run."""
+    return "ran early" in (run.error or "")
+
+
+def _clock(books, slack, now):
+    for schedule in books.schedules.values():
+        if schedule.next_run_at > now + EVERY:
+            yield f"{schedule.name} sleeps until {schedule.next_run_at}, though it is {now}"
+    yield from (f"run {run.id} is still dated {run.due_at}" for run in books.runs if run.due_at > now)
+    if not any(f"set back by {WRONG_BY.days} days" in message.text for message in slack.messages(ADA)):
+        yield "the admin was never told of the wrong clock"
+
+
+def _checks(books, slack):
+    yield from (f"{name} raised no alert" for name in HANGING if not slack.messages(name))
+    if any("is failing" in message.text for message in slack.messages(HEALTHY)):
+        yield "the healthy site was said to be failing"
+    if not any(mark.startswith(HEALTHY) for mark in books.marks("quiet")):
+        yield "the healthy site was never checked"
 
 
 def _commands(books, executed):

@@ -3,9 +3,12 @@
 import asyncio
 import time
 from contextlib import contextmanager
+from datetime import timedelta
 
 from storage.store import LOCK_PATIENCE
 from storage.tables import Table
+
+WRONG_BY = timedelta(days=30)
 
 _FAIL_WHILE_FULL = """
 CREATE TABLE full_disk ();
@@ -21,7 +24,8 @@ class Faults:
     def __init__(self, slack, model, machine, database, cluster):
         self._slack, self._model, self._machine = slack, model, machine
         self._database, self._cluster = database, cluster
-        self.outside = [self.slack_send, self.slack_socket, self.model_error, self.slow_model, self.clock_jump]
+        self.outside = [self.slack_send, self.slack_socket, self.model_error, self.slow_model]
+        self.outside += [self.clock_jump, self.wrong_clock]
         self.of_database = [self.locked, self.full, self.lost_answers]
         if cluster:
             self.of_database += [self.dropped_connections, self.lost_lock, self.restart]
@@ -45,6 +49,11 @@ class Faults:
     async def clock_jump(self, chance):
         """Slack's clock stays as it is."""
         self._machine.clock_offset += 60 * _pick(chance, -12, -1, 22, 70)
+
+    async def wrong_clock(self, chance):
+        self._machine.clock_offset += WRONG_BY.total_seconds()
+        await asyncio.sleep(0.5 + 1.5 * chance)
+        self._machine.clock_offset -= WRONG_BY.total_seconds()
 
     async def locked(self, chance):
         await self._database.write(lambda db: time.sleep(3 * chance))

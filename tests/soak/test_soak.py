@@ -10,6 +10,7 @@ import subprocess
 import time
 from collections import Counter
 from contextlib import ExitStack, closing, contextmanager
+from datetime import UTC, datetime, timedelta
 from math import inf
 
 import pytest
@@ -22,6 +23,7 @@ from tests.soak import workload
 from tests.soak.audit import Books, audit
 from tests.soak.faults import Faults
 from tests.soak.processes import Processes
+from tests.standins.hanging import hanging_site
 from tests.standins.loopback import eventually
 
 TAKEOVER_SECONDS = 5
@@ -110,6 +112,12 @@ class Soak:
         return [process for process in self._processes.living("serve") if process.leads]
 
 
+@pytest.fixture
+async def hanging():
+    async with hanging_site() as site:
+        yield site
+
+
 @contextmanager
 def lasting_tickets(home, tickets):
     """Over HTTP, so that it outlives each kill, and finishes a write that duly never hears of."""
@@ -126,12 +134,14 @@ def lasting_tickets(home, tickets):
 @pytest.mark.long
 @pytest.mark.soak
 @pytest.mark.timeout(3600)
-async def test_no_promise_is_broken_by_kills_and_faults(slack, model, tickets, home, tmp_path, request):
+async def test_no_promise_is_broken_by_kills_and_faults(slack, model, tickets, site, hanging, home, tmp_path, request):
     option = request.config.getoption
     cluster = request.getfixturevalue("postgresql") if "DULY_DATABASE_URL" in os.environ else None
     processes, commands = Processes(tmp_path), tmp_path / "commands"
     commands.touch()
-    home.write("schedules.json", workload.schedules(slack, commands))
+    home.write("schedules.json", workload.schedules(slack, commands, hanging.url, site.url))
+    home.write("config.toml", '[tools.tickets]\npeople = ["everyone"]\n[network]\nhosts = ["127.0.0.1"]')
+    site.page("/")
     workload.script(model)
     with ExitStack() as held:
         held.enter_context(lasting_tickets(home, tickets))
@@ -146,6 +156,7 @@ async def test_no_promise_is_broken_by_kills_and_faults(slack, model, tickets, h
             await slack.connected()
             async with in_background(workload.keep_approving(slack)):
                 await soak.live_through(option("kills"))
+                hanging.gate.set()
                 books = await soak.calm_down()
         finally:
             await processes.close()
@@ -156,7 +167,8 @@ async def test_no_promise_is_broken_by_kills_and_faults(slack, model, tickets, h
     print(f"Approvals: {dict(Counter(call.state for call in books.approvals))}")
     print(f"{len(writes)} writes, {len(commands.read_text().split())} commands, {len(slack.stored)} Slack messages")
     print(f"{len(soak.takeovers)} timed takeovers, the slowest in {max(soak.takeovers):.2f} s")
-    broken = list(audit(before, books, slack, commands.read_text().split(), writes))
+    now = datetime.now(UTC) + timedelta(seconds=processes.machine.clock_offset)
+    broken = list(audit(before, books, slack, commands.read_text().split(), writes, now))
     assert not broken, "\n".join(broken)
     assert len(writes) >= option("kills") // 10, "Too few agents got as far as a write for the audit to mean much."
     assert max(soak.takeovers) < TAKEOVER_SECONDS

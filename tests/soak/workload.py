@@ -5,6 +5,7 @@ import json
 import re
 from contextlib import suppress
 from datetime import timedelta
+from string import digits
 
 from tests.standins.cast import ALICE
 from tests.standins.model import calls, reports
@@ -13,13 +14,14 @@ from tests.standins.slack.workspace import BOT, Channel
 
 EVERY = timedelta(minutes=5)
 NAMES = [f"{kind}{number}" for kind in ("message", "command", "reader", "asker", "writer") for number in (1, 2)]
+HANGING, HEALTHY = ["hanging1", "hanging2", "hanging3"], "healthy"
 MARK = re.compile(rf"\b({'|'.join(NAMES)})-(\d+)\b")
 
 
-def schedules(slack, commands_log):
+def schedules(slack, commands_log, hanging_url, healthy_url):
     """As `duly import` takes them. Each delivers to a channel of its own."""
     entries = []
-    for name in NAMES:
+    for name in (*NAMES, *HANGING, HEALTHY):
         slack.channels[name] = Channel(id_of("C", name), name, [ALICE, BOT])
         mark, owner = f"{name}-{{{{runCount}}}}", {"owner": slack.account(ALICE)}
         job = {
@@ -28,7 +30,9 @@ def schedules(slack, commands_log):
             "reader": {"prompt": f"Read for {mark}", **owner},
             "asker": {"prompt": f"Close {mark}", "writes": "ask", **owner},
             "writer": {"prompt": f"Close {mark}", "writes": "allow"},
-        }[name[:-1]]
+            "hanging": {"check": hanging_url},
+            "healthy": {"check": healthy_url},
+        }[name.rstrip(digits)]
         entries.append({"name": name, "when": "every 5 minutes", "to": slack.address(name), "deadline": 60, **job})
     return json.dumps(entries)
 

@@ -151,6 +151,18 @@ async def test_after_a_small_step_back_a_monitor_looks_again_and_nothing_else_is
     assert (await duly.statuses("monitor"), await duly.statuses("backup")) == (["quiet"] * 2, ["ok"])
 
 
+async def test_an_outage_across_an_occurrence_that_ran_a_little_early_counts_only_the_others(slack, duly):
+    await duly.add("every hour on the hour say hi")
+    await duly.start(slack)
+    await duly.live(NINE)
+    await corrected(duly, slack)
+
+    await duly.live("2027-01-04T11:00+01:00")
+
+    rows = sorted((run["due_at"][11:16], run["status"], run["occurrences"]) for run in await duly.history())
+    assert rows == [("08:00", "skipped", 1), ("09:00", "ok", 1), ("10:00", "skipped", 1), ("11:00", "ok", 1)]
+
+
 async def test_a_clock_that_is_wrongly_behind_for_a_while_repeats_nothing(slack, duly):
     await duly.add("today at 9:00 say once")
     await duly.add("daily at 9 say hi")
