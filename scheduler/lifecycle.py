@@ -180,7 +180,8 @@ def wind_back(tx: Transaction, schedule: Schedule, next_run_at: datetime | None)
     if (end := schedule.pause_ended_at) and end > tx.now:
         values |= {"resume_at": end, "pause_ended_at": None}
         values |= paused("alone", _until(end, ZoneInfo(schedule.zone))) if is_going_on else {}
-    _revise(tx, schedule, **values)
+    if any(getattr(schedule, column) != value for column, value in values.items()):
+        _revise(tx, schedule, **values)
 
 
 def free_name(tx: Transaction, owner_id: int, wanted: str) -> str:
