@@ -141,7 +141,7 @@ def resume(tx: Transaction, schedule: Schedule, **naming: Any) -> Schedule:
 
 def is_held(schedule: Schedule) -> bool:
     """It was paused with others. The end of an earlier pause of its own does not start it."""
-    return (schedule.pause_reason or "").startswith(HOLDS)
+    return schedule.pause_kind in HOLDING
 
 
 def end_of_pause(schedule: Schedule) -> datetime | None:
@@ -213,7 +213,7 @@ def change_owner(tx: Transaction, schedule: Schedule, owner_id: int, plan: Plan 
 def restore(tx: Transaction, schedule: Schedule) -> Schedule:
     """Undo a removal. One that was paused stays so."""
     naming = _Names(tx, schedule.owner_id, schedule.name).take(schedule.name, is_chosen=False)
-    return _revise(tx, schedule, status="paused", **naming) if schedule.pause_reason else resume(tx, schedule, **naming)
+    return _revise(tx, schedule, status="paused", **naming) if schedule.pause_kind else resume(tx, schedule, **naming)
 
 
 def take_back(tx: Transaction, schedule: Schedule, reason: str) -> None:
@@ -283,7 +283,6 @@ def unlisted(tx: Transaction, owner_id: int, blueprint: Blueprint) -> Schedule:
 WITH_OTHERS = "Paused together with others"
 BY_ADMIN_FOR_ALL = f"{WITH_OTHERS} by an admin,"
 OWNER_LEFT = "Its owner has left."
-HOLDS = (WITH_OTHERS, OWNER_LEFT)
 HOLDING: tuple[PauseKind, ...] = ("together", "together by admin", "owner left")
 NOT_PAUSED: dict[str, Any] = {"pause_kind": None, "pause_reason": None}
 UNREADABLE = "Its stored settings can't be read. Remove it and make it again."

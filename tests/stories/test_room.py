@@ -68,6 +68,27 @@ async def test_nobody_fails_for_waiting_while_other_peoples_runs_move_the_queue(
     assert await duly.statuses() == ["ok"] * 4
 
 
+@pytest.mark.long
+@pytest.mark.timeout(600)
+async def test_five_hundred_peoples_agents_that_take_a_minute_all_succeed_within_three(slack, model, duly):
+    model.gate.clear()
+    for number in range(500):
+        slack.users[f"p{number}"] = slack.users[ALICE] | {"id": f"U{number:08}"}
+        await duly.add("daily at 9", prompt="digest", owner=slack.account(f"p{number}"))
+    await duly.start(slack)
+    duly.jump(NINE)
+
+    for asked in (190, 380, 500):
+        await eventually(lambda: len(model.requests) == asked, 120)  # noqa: B023
+        duly.jump(minutes=1)
+        model.gate.set()
+        model.gate.clear()
+    await duly.settled()
+
+    assert await duly.statuses() == ["ok"] * 500
+    assert slack.messages(ADA) == []
+
+
 async def test_a_monitor_whose_slots_are_skipped_says_so_once_and_again_when_it_has_caught_up(slack, duly, tmp_path):
     command = f"until [ -e {tmp_path}/go ]; do sleep 0.02; done"
     await duly.add("every 5 minutes", command=command, name="watch", mode="alert", to="#support", deadline=60)
