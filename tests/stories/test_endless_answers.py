@@ -11,6 +11,8 @@ async def test_an_answer_that_never_ends_fails_its_own_run_and_no_other(model, d
     model.script(says("And then", endless=True), when="ramble")
     model.script(reports("Done."))
     await duly.start()
+    # Importing an SDK can take longer than the harness waits for a run.
+    await duly.installation.models.client(None)
     for brief in ("ramble", "tidy"):
         await duly.add(f"daily at 9 {brief}")
 
