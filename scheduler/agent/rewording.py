@@ -10,7 +10,6 @@ from pydantic_ai.tools import ToolDefinition
 
 from scheduler.access import Actor
 from scheduler.agent.errands import ask_once
-from scheduler.agent.models import Models
 from scheduler.errors import Refusal
 from scheduler.installation import Installation
 from scheduler.runs.outcome import RunFailed
@@ -47,23 +46,6 @@ async def restate(duly: Installation, actor: Actor, text: str) -> tuple[str, str
         async with asyncio.timeout(PATIENCE):
             request = ModelRequest.user_text_prompt(text, instructions=_INSTRUCTIONS)
             response = await ask_once(duly, actor, None, request, tool)
-        restated = Restatement.model_validate(response.tool_calls[0].args_as_dict())
-    except (Refusal, RunFailed, TimeoutError, IndexError, ValidationError):
-        return None
-    typed = iter(re.findall(r"\w+", text.casefold()))
-    task_is_as_typed = all(word in typed for word in re.findall(r"\w+", restated.task.casefold()))
-    if not task_is_as_typed or _supplies_a_date(restated.timing, text):
-        return None
-    return (restated.timing.strip(), restated.task.strip()) if restated.timing.strip() else None
-
-
-async def reword(models: Models, text: str) -> tuple[str, str] | None:
-    """The timing in English and the task as it was typed, or None if the model is of no help."""
-    tool = ToolDefinition(name="restate", parameters_json_schema=Restatement.model_json_schema(), strict=False)
-    try:
-        async with asyncio.timeout(PATIENCE):
-            request = ModelRequest.user_text_prompt(text, instructions=_INSTRUCTIONS)
-            response = await (await models.client(None)).ask([request], [tool], patient=False)
         restated = Restatement.model_validate(response.tool_calls[0].args_as_dict())
     except (Refusal, RunFailed, TimeoutError, IndexError, ValidationError):
         return None

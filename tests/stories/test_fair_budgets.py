@@ -1,9 +1,10 @@
 """The installation's budget is shared, and all that asks a model draws on it."""
 
 from bot.cli import doctor
+from bot.commands import usage
 from tests.standins.cast import ADA, ALICE, BOB
 from tests.standins.loopback import eventually
-from tests.standins.model import says
+from tests.standins.model import calls, says
 from tests.stories.test_budgets import headlines
 
 
@@ -56,6 +57,19 @@ async def test_the_cap_holds_for_many_runs_on_a_gateway_that_tells_its_cost_only
 
     assert sorted(await duly.statuses()) == ["ok"] * 3 + ["skipped"] * 7
     assert headlines(slack, ADA).count("The monthly budget of this installation ($0.25) is used up") == 1
+
+
+async def test_rewording_counts_against_the_askers_budget_and_stops_with_it(slack, model, duly, home):
+    home.write("config.toml", "[budget.person]\ndaily_tokens = 100")
+    model.script(calls("restate", timing="every Monday at 9", task="fasse zusammen"))
+    await duly.start(slack)
+
+    first, second = [await slack.command("jeden Montag um 9 fasse zusammen", by=ALICE) for _ in range(2)]
+
+    assert ("A model reworded" in first.text, "A model reworded" in second.text) == (True, False)
+    assert len(model.requests) == 1
+    [person] = (await usage.usage(await duly.operator()))["people"]
+    assert (person["name"], person["tokens"]) == ("Alice", 120)
 
 
 async def test_doctor_counts_against_the_budget_and_stops_with_it(model, duly, home):
