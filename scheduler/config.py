@@ -169,6 +169,8 @@ class Coding(Section):
     """Files and folders of this machine that its box shows."""
     fallbacks: list[str] = []
     max_disk_mb: PositiveInt = 2048
+    max_memory_mb: PositiveInt = 4096
+    max_processes: PositiveInt = 4096
     max_output_mb: PositiveInt = 100
 
 
@@ -193,6 +195,11 @@ class Agent(ToolRules, Coding):
     check_model: str | None = None
     """For the evidence check."""
     max_minutes: float = Field(default=LONGEST_AGENT_MINUTES, gt=0, le=LONGEST_AGENT_MINUTES)
+
+    @property
+    def gets_servers(self) -> bool:
+        """MCP servers run outside a coding agent's box, so it gets none until its `tools` say which."""
+        return not self.acp or "tools" in self.model_fields_set
 
     @model_validator(mode="before")
     @classmethod
@@ -277,10 +284,38 @@ class Server(BaseModel):
     headers: dict[str, str] = Field({}, repr=False)
     type: str | None = None
     disabled: bool = False
+    enabled: bool = True
+    disabled_tools: list[str] = []
+    enabled_tools: list[str] | None = None
+
+    @property
+    def is_on(self) -> bool:
+        return self.enabled and not self.disabled
+
+    @model_validator(mode="before")
+    @classmethod
+    def _with_one_name_for_each_switch(cls, given: Any) -> Any:
+        """Each MCP client has its own names for these lists."""
+        if not isinstance(given, dict):
+            return given
+        entry = dict(given)
+        # Some clients describe the tools under this key, or keep other settings there.
+        if not (isinstance(tools := entry.get("tools"), list) and all(isinstance(each, str) for each in tools)):
+            entry.pop("tools", None)
+        for names in (
+            ("disabled_tools", "disabledTools", "excludeTools"),
+            ("enabled_tools", "enabledTools", "includeTools", "allowedTools", "tools"),
+        ):
+            lists = [value for name in names if (value := entry.get(name)) is not None]
+            if not all(isinstance(each, list) for each in lists):
+                raise ValueError("the tools that are switched on or off must be a list of names")
+            if lists:
+                entry[names[0]] = [name for each in lists for name in each]
+        return entry
 
     @model_validator(mode="after")
     def _says_how_to_reach_it(self) -> Self:
-        if (self.command is None) == (self.url is None):
+        if self.is_on and (self.command is None) == (self.url is None):
             raise ValueError('a server needs either a "command" or a "url"')
         return self
 
@@ -310,7 +345,7 @@ def load_servers(home: Path, config: Config) -> dict[str, Server]:
         raise Refusal(
             f"config.toml has [tools.{name}], but mcp.json has no such server. Correct the name, or take it out."
         )
-    return {name: server for name, server in servers.items() if not server.disabled}
+    return {name: server for name, server in servers.items() if server.is_on}
 
 
 def _load(path: Path, parse: Callable[[str], Any], shape: type[M]) -> M | None:

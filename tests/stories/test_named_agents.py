@@ -157,7 +157,9 @@ async def test_each_person_has_their_own_credential_for_a_server(slack, model, t
     await duly.start(slack)
     texts = {}
     for person in (ALICE, BOB, ADA):
-        await duly.add("daily at 9 read my inbox", name=person, owner=slack.account(person), tools="tickets")
+        await duly.add(
+            "daily at 9 read my inbox", name=person, owner=slack.account(person), tools="tickets", to="#support"
+        )
         if person != ADA:
             known = await duly.installation.db.read(people.with_account, slack.account(person))
             await duly.installation.db.write(credentials.put, known.id, "tickets", person)
