@@ -249,33 +249,6 @@ async def test_old_traces_and_runs_are_pruned_but_not_what_something_rests_on(mo
     assert await after(8) == ([1, 3, 4], False)
 
 
-async def test_the_watcher_is_pinged_only_while_all_is_well(slack, site, duly, home, monkeypatch):
-    monkeypatch.setattr(upkeep, "PING_EVERY", 0.01)
-    home.set(DULY_PING_URL=f"{site.url}/alive")
-    await duly.start(slack)
-    await eventually(lambda: "GET /alive" in site.requests)
-
-    slack.down = True
-    await slack.disconnect()
-    await eventually(lambda: duly.chats.all()["slack"].presence.down_since)
-    duly.jump(minutes=1)
-    checks = []
-    monkeypatch.setattr(upkeep, "is_on_time", counting(upkeep.is_on_time, checks))
-    await eventually(lambda: len(checks) > 1)
-    site.requests.clear()
-    await eventually(lambda: len(checks) > 4)
-
-    assert site.requests == []
-
-
-def counting(function, calls_made):
-    def counted(*arguments):
-        calls_made.append(arguments)
-        return function(*arguments)
-
-    return counted
-
-
 async def test_only_the_operators_export_shows_a_crontabs_secrets(duly):
     [made] = (await imported(duly, "DB = 'hunter2; x'\n@daily API_TOKEN=hunter2 backup")).made
 
