@@ -87,6 +87,8 @@ async def test_each_level_of_sharing_the_admin_and_the_owner_get_what_they_get_i
     for person, right in ((BOB, "view"), (BOB, "run"), (BOB, "edit"), (ADA, "own"), (ALICE, "owner alone")):
         if person == BOB:
             await slack.command(f"share {key} with Bob to {right}", by=ALICE)
+        if person == ADA:
+            await slack.command(f"share {key} with Ada", by=ALICE)
         token = await web.token(slack, person)
         for words, (method, path, body) in REQUESTS.items():
             answer = await web(method, path.format(key), token, json=body)
