@@ -25,26 +25,15 @@ LONGEST_ROUND = 60.0
 
 
 async def every(seconds: float, chore: Callable[[Installation], Awaitable[None]], duly: Installation) -> NoReturn:
-    """A chore may take long and seldom runs, so it counts as having stopped only once it has failed twice in a row."""
-    failed_at = None
-    try:
-        while True:
-            began = time.monotonic()
-            try:
-                await chore(duly)
-            except Deposed:
-                raise
-            except Exception as error:
-                log_fault(error)
-                if failed_at:
-                    duly.bell.unfinished[chore] = failed_at
-                failed_at = failed_at or began
-            else:
-                failed_at = None
-                duly.bell.unfinished.pop(chore, None)
-            await asyncio.sleep(began + seconds - time.monotonic())
-    finally:
-        duly.bell.unfinished.pop(chore, None)
+    while True:
+        began = time.monotonic()
+        try:
+            await chore(duly)
+        except Deposed:
+            raise
+        except Exception as error:
+            log_fault(error)
+        await asyncio.sleep(began + seconds - time.monotonic())
 
 
 async def prune(duly: Installation) -> None:
