@@ -35,8 +35,13 @@ class TooOften(Refusal):
 
 class PrivateHost(Refusal):
     def __init__(self, host: str) -> None:
-        super().__init__(f"{host} is a private address. The operator can list it under [network] hosts in config.toml.")
+        super().__init__(
+            f"{host} is a private address. An admin can allow it with `addresses allow URL`, "
+            "or the operator can list its host under [network] hosts in config.toml."
+        )
         self.host = host
+        self.url: str | None = None
+        """The whole address, once a caller that knows it has said so."""
 
 
 def first_fault(error: ValidationError) -> str:

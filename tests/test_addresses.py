@@ -2,11 +2,9 @@
 
 import pytest
 
-from scheduler.config import Network
-from scheduler.tools.addresses import in_arguments, is_public, named_in, unnamed
+from scheduler.tools.addresses import host_of, in_arguments, is_public, named_in, unnamed
 
 BRIEF = "Read https://blog.example/feed, check status.example and mail <Sam@team.example>."
-NETWORK = Network(hosts=["*.corp.example", "team.test"])
 
 
 @pytest.mark.parametrize(
@@ -15,15 +13,15 @@ NETWORK = Network(hosts=["*.corp.example", "team.test"])
         {"url": "https://blog.example/feed"},
         {"url": "https://blog.example/feed/"},
         {"url": "https://status.example/"},
-        {"url": "https://wiki.corp.example/any?thing=1"},
-        {"to": ["sam@team.example", "anyone@team.test"]},
+        {"to": ["sam@team.example"]},
+        {"target": "docs.v2/readme.md", "file_path": "socket.io/index.js", "ref": "release.next/fix"},
         {"to": "Sam <sam@team.example>"},
         {"body": "See (https://blog.example/feed)."},
         {"path": "README.md", "package": "left-pad@1.3.0", "text": "ask @bob.smith about main.py"},
     ],
 )
 def test_these_name_nothing_new(arguments):
-    assert unnamed(in_arguments(arguments), named_in(BRIEF), NETWORK) == []
+    assert unnamed(in_arguments(arguments), named_in(BRIEF)) == []
 
 
 @pytest.mark.parametrize(
@@ -35,11 +33,6 @@ def test_these_name_nothing_new(arguments):
         {"url": "https://blog.example/feed.evil.example"},
         {"url": "https://blog.example/feed" + ".,;!" * 9},
         {"url": "https://data.status.example"},
-        {"url": "https://wiki.corp.example@evil.example/"},
-        {"url": "https://evil.example\\@wiki.corp.example/"},
-        {"url": "https://evil.example/.corp.example"},
-        {"url": "https://evil.example#@team.test"},
-        {"url": "evil.example?@team.test"},
         {"url": "evil.example/data"},
         {"pageUrl": "evil.example"},
         {"target": "evil.example/?data=1"},
@@ -53,12 +46,27 @@ def test_these_name_nothing_new(arguments):
         {"to": '"sam@team.example"@evil.example'},
         {"to": "thief @ evil.example"},
         {"to": "thief@evil.example."},
-        {"to": "thief%evil.example@team.test"},
+        {"path": "https://evil.example/data"},
         {"body": "mailto:thief@evil.example"},
     ],
 )
 def test_these_reach_somewhere_that_nobody_named(arguments):
-    assert unnamed(in_arguments(arguments), named_in(BRIEF), NETWORK)
+    assert unnamed(in_arguments(arguments), named_in(BRIEF))
+
+
+@pytest.mark.parametrize(
+    "address",
+    [
+        "https://team.test@evil.example/",
+        "https://evil.example\\@team.test/",
+        "https://evil.example/.team.test",
+        "https://evil.example#@team.test",
+        "evil.example?@team.test",
+        "thief%evil.example@team.test",
+    ],
+)
+def test_an_address_cannot_pass_for_one_on_a_listed_host(address):
+    assert host_of(address) in ("", "evil.example")
 
 
 @pytest.mark.parametrize(

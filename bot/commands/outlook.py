@@ -2,18 +2,18 @@
 
 import asyncio
 
-import genai_prices
-
 from bot.commands.asker import Asker
 from bot.commands.views import runs_a_month
+from scheduler.agent import prices
 from scheduler.coding.ready import hosts_of
 from scheduler.config import Config
+from scheduler.errors import PrivateHost, Refusal
 from scheduler.lifecycle import Blueprint
 from scheduler.moments import now
 from scheduler.plan import Plan
 from scheduler.runs.attempt import Attempt
 from scheduler.tools import addresses, policy
-from scheduler.tools.builtin import web
+from scheduler.tools.builtin import private_hosts, web
 from scheduler.tools.tool import ToolError
 from scheduler.tools.toolbox import open_toolbox
 from storage.tables import Run, Schedule
@@ -22,17 +22,33 @@ PATIENCE = 5
 MOST_NAMED = 25
 MOST_CHECKED = 10
 USUAL_TOKENS = 20_000
-USUAL_RUN = genai_prices.Usage(input_tokens=USUAL_TOKENS - 1000, output_tokens=1000)
 
 
 async def outlook(asker: Asker, blueprint: Blueprint) -> list[str]:
-    urls = [url for url in dict.fromkeys(addresses.links_in(blueprint.plan.text)) if "{{" not in url]
     groups = await asyncio.gather(
         _tools(asker, blueprint),
         asyncio.to_thread(_projection, asker, blueprint),
-        *(_check(asker, url) for url in urls[:MOST_CHECKED]),
+        *(_check(asker, url) for url in _named_urls(blueprint.plan)),
     )
     return [line for lines in groups for line in lines]
+
+
+async def not_yet_allowed(asker: Asker, plan: Plan) -> list[str]:
+    """The private addresses in a brief that an admin would have to allow."""
+
+    async def refused(url: str) -> str | None:
+        try:
+            async with asyncio.timeout(PATIENCE):
+                await private_hosts.check(asker.duly, url)
+        except (Refusal, TimeoutError) as error:
+            return url if isinstance(error, PrivateHost) else None
+        return None
+
+    return list(filter(None, await asyncio.gather(*map(refused, _named_urls(plan))))) if plan.has_brief else []
+
+
+def _named_urls(plan: Plan) -> list[str]:
+    return [url for url in dict.fromkeys(addresses.links_in(plan.text)) if "{{" not in url][:MOST_CHECKED]
 
 
 async def _tools(asker: Asker, blueprint: Blueprint) -> list[str]:
@@ -45,7 +61,7 @@ async def _tools(asker: Asker, blueprint: Blueprint) -> list[str]:
     for name, offer in toolbox.offers.items():
         if offer.source in ("memory", "checklist"):
             continue
-        by_verdict[policy.judge(offer.tool, {}, plan, offer.approval, granted=False, unnamed=()).kind].append(name)
+        by_verdict[policy.judge(offer.tool, {}, plan, offer.approval, granted=False).kind].append(name)
     lines = [
         f"{label}: {', '.join(names[:MOST_NAMED])}"
         + (f", and {len(names) - MOST_NAMED} more" if names[MOST_NAMED:] else "")
@@ -75,18 +91,19 @@ def _projection(asker: Asker, blueprint: Blueprint) -> list[str]:
     if agent.acp:
         return [f"Cost: on the account of {plan.agent}, which duly can't foresee."]
     endpoint = duly.models.endpoint(plan.model or agent.model)
-    try:
-        each = float(genai_prices.calc_price(USUAL_RUN, endpoint.name, provider_id=endpoint.provider).total_price)
-        amount = f"${max(0.01, each * (runs or 1)):,.2f}"
-    except LookupError:
-        amount = f"{USUAL_TOKENS * round(runs or 1):,} tokens (this model has no known price)"
-    return [f"Cost: roughly {amount} {'a month' if runs else 'a run'}, if a run takes {USUAL_TOKENS:,} tokens."]
+    rate = prices.rate_at(endpoint, duly.config.prices)
+    cost = rate.cost(USUAL_TOKENS - 1000, 1000)
+    amount = f"${max(0.01, cost.dollars * (runs or 1)):,.2f}"
+    if not cost.dollars:
+        amount = f"{USUAL_TOKENS * round(runs or 1):,} tokens (this model counts as free)"
+    guess = f" This is a guess, as {prices.advice_on_guess(endpoint.name)}" if cost.is_guess else ""
+    return [f"Cost: roughly {amount} {'a month' if runs else 'a run'}, if a run takes {USUAL_TOKENS:,} tokens.{guess}"]
 
 
 async def _check(asker: Asker, url: str) -> list[str]:
     """With HEAD, since a GET may set something off before Confirm."""
     try:
-        async with web.request("HEAD", url, asker.duly.config.network, PATIENCE) as response:
+        async with web.request("HEAD", url, await private_hosts.network_for(asker.duly, url), PATIENCE) as response:
             answers = response.ok or response.status in (405, 501)
             return [f"{url} answers." if answers else f"{url} answers with HTTP {response.status}."]
     except ToolError as error:

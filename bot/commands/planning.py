@@ -29,7 +29,7 @@ async def plan_for(asker: Asker, options: Options, task: Task | None, base: Plan
     if plan.uses_model and (task or given.keys() & ForAgents.model_fields.keys() - {"budget"}):
         await _check_agent(asker, plan)
     if url := (plan.text if task and plan.job == "check" else given.get("gate_url")):
-        await (await load("scheduler.tools.builtin.web")).check_reachable(url, asker.duly.config.network)
+        await (await load("scheduler.tools.builtin.private_hosts")).check(asker.duly, url)
     if plan.cert_days and not plan.text.lower().startswith("https:"):
         raise Refusal("Only an https address has a certificate to check.")
     for account in given.get("escalate_to", ()):

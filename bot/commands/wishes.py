@@ -32,8 +32,8 @@ class Wish(BaseModel):
 
     readings: list[str] = []
     awaits_zone: bool = False
-    host: str | None = None
-    """A private host that the operator would have to list."""
+    admins_asked: bool = False
+    """The admins have been asked to allow its private addresses."""
     shown: dict[str, str] = {}
     """What its form began with."""
     entered: dict[str, str] = {}

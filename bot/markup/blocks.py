@@ -5,13 +5,13 @@ from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass
 from itertools import groupby
 from typing import Literal
-from urllib.parse import urlsplit
+
+from scheduler.tools.addresses import LINKABLE, is_link
 
 Style = Literal["bold", "italic", "strike", "code"]
 
-LONGEST_LINK = 2000
-
 _URL = re.compile(r"""https?://(?:[^\s<>()|"`]|\([^\s<>()]*\))+(?<![.,;:!?'’”\]])""")
+_QUOTED = re.compile(f"`({LINKABLE.pattern})`")
 
 
 @dataclass(frozen=True)
@@ -39,16 +39,6 @@ class Block:
 NEWLINE = Span("\n")
 
 
-def is_link(url: str) -> bool:
-    """Anything else stays text: `tg://` pings people, and `javascript:` or a relative path is no use in chat."""
-    try:
-        parts = urlsplit(url)
-    except ValueError:
-        return False
-    target = parts.path if parts.scheme == "mailto" else parts.scheme in ("http", "https") and parts.hostname
-    return bool(target) and len(url) <= LONGEST_LINK
-
-
 def join(pieces: Iterable[Iterable[Span]], separator: Span) -> tuple[Span, ...]:
     return tuple(span for piece in pieces for span in (separator, *piece))[1:]
 
@@ -66,7 +56,11 @@ def linked(text: str, styles: frozenset[Style] = frozenset()) -> Iterator[Span]:
 
 
 def paragraph(text: str, *styles: Style) -> Block:
-    return Block(tuple(linked(text, frozenset(styles))))
+    """Plain text. An address in backticks is code, and any other is a link."""
+    spans: list[Span] = []
+    for index, piece in enumerate(_QUOTED.split(text)):
+        spans += [Span(piece, frozenset({"code"}))] if index % 2 else linked(piece, frozenset(styles))
+    return Block(tuple(spans))
 
 
 def code(text: str) -> Block:
@@ -76,7 +70,7 @@ def code(text: str) -> Block:
 def typed(text: str, mentions: Mapping[str, str]) -> Block:
     """A person's own words, with the mentions that they typed (label to address)."""
     if not mentions:
-        return paragraph(text)
+        return Block(tuple(linked(text)))
     labels = "|".join(re.escape(label) for label in sorted(mentions, key=len, reverse=True))
     spans: list[Span] = []
     for index, piece in enumerate(re.split(rf"(?<![\w/])({labels})(?!\w)", text)):

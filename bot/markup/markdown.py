@@ -4,31 +4,19 @@ from collections.abc import Iterable, Iterator
 from dataclasses import replace
 from itertools import groupby
 
-from markdown_it import MarkdownIt
 from markdown_it.token import Token
 from markdown_it.tree import SyntaxTreeNode as Node
 
-from bot.markup.blocks import NEWLINE, Block, Span, Style, code, is_link, join, linked
-from bot.markup.tables import table, table_rule
+from bot.markup.blocks import NEWLINE, Block, Span, Style, code, join, linked
+from bot.markup.tables import table
+from scheduler.markdown import DEEPEST, PARSER
 
-_DEEPEST = 40
 _STYLES: dict[str, Style] = {"strong": "bold", "em": "italic", "s": "strike"}
 
 
-class _Parser(MarkdownIt):
-    def validateLink(self, url: str) -> bool:  # noqa: N802
-        return is_link(url)
-
-
-_PARSER = _Parser("commonmark", {"html": False, "maxNesting": _DEEPEST}).enable(["table", "strikethrough"])
-_PARSER.block.ruler.at("table", table_rule, {"alt": ["paragraph"]})
-# Without the reference rule, a footnote's text is not swallowed as a link definition.
-_PARSER.disable("reference")
-
-
 def from_markdown(text: str) -> list[Block]:
-    tokens = _PARSER.parse(text)
-    if _too_deep(tokens, _DEEPEST - 1):
+    tokens = PARSER.parse(text)
+    if _too_deep(tokens, DEEPEST - 1):
         # The parser drops whatever lies deeper than its limit.
         return [code(text)]
     return [block for block in _blocks(Node(tokens).children) if block.text.strip()]

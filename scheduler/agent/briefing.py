@@ -16,6 +16,11 @@ _IN_CONVERSATION = (
     "You can't make or change schedules, so never say that you have. For that, they can write when and what, or "
     "`list`, `pause NAME`, `skip NAME`, `edit NAME to 9:15`, `remove NAME` or `help`."
 )
+_BROWSING = (
+    "You do the part of a brief that is on the open web: read its pages, follow the links that matter, and search "
+    "if you can. Another agent does the rest, so leave out channels, private systems and changes. "
+    "It can't ask you again: report all that it may need, with the address of each source."
+)
 _CONDUCT = """\
 Do what the brief asks, with your tools, then call `report`.
 State only what your tools showed. If you could not do the job, report `blocked` and say why.
@@ -37,15 +42,8 @@ _WRITES = {
 
 
 def instructions(attempt: Attempt, agent: Agent, toolbox: Toolbox) -> str:
-    period = attempt.period
-
-    def local(instant: datetime) -> str:
-        return f"{instant.astimezone(period.zone):%A} {instant.astimezone(period.zone).isoformat(timespec='minutes')}"
-
-    covered = "" if attempt.schedule.conversation else ", which no earlier report has covered,"
     facts = [
-        f"This run began on {local(attempt.run.started_at or now())}, in the zone {period.zone.key}.",
-        f"Its period{covered} is from {local(period.since)} to {local(period.until)}.",
+        *_times(attempt),
         _WRITES[attempt.plan.writes],
         *([_MONITOR] if attempt.plan.alerts else []),
         *toolbox.missing,
@@ -53,6 +51,24 @@ def instructions(attempt: Attempt, agent: Agent, toolbox: Toolbox) -> str:
     ]
     conduct = _IN_CONVERSATION if attempt.schedule.conversation else _ON_SCHEDULE
     return "\n\n".join(filter(None, [f"{conduct}\n{_CONDUCT}", agent.instructions.strip(), "\n".join(facts)]))
+
+
+def for_browsing(attempt: Attempt) -> str:
+    """Nothing that the operator wrote or a run has read is in these instructions."""
+    return "\n\n".join([f"{_BROWSING}\n{_CONDUCT}", "\n".join(_times(attempt))])
+
+
+def _times(attempt: Attempt) -> list[str]:
+    period = attempt.period
+
+    def local(instant: datetime) -> str:
+        return f"{instant.astimezone(period.zone):%A} {instant.astimezone(period.zone).isoformat(timespec='minutes')}"
+
+    covered = "" if attempt.schedule.conversation else ", which no earlier report has covered,"
+    return [
+        f"This run began on {local(attempt.run.started_at or now())}, in the zone {period.zone.key}.",
+        f"Its period{covered} is from {local(period.since)} to {local(period.until)}.",
+    ]
 
 
 def brief(attempt: Attempt) -> str:

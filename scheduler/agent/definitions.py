@@ -4,7 +4,7 @@ from typing import Final
 
 from pydantic_ai.tools import ToolDefinition
 
-from scheduler.agent import report
+from scheduler.agent import browsing, report
 from scheduler.tools import read_more
 from scheduler.tools.call import Caller
 from scheduler.tools.tool import Arguments, object_schema
@@ -20,6 +20,10 @@ def for_caller(caller: Caller) -> list[ToolDefinition]:
     tools = [_defined(offer.tool.name, offer.tool.description, _with_note(offer.tool.schema)) for offer in offers]
     if read_more.NAME not in caller.toolbox.offers:
         tools.append(_defined(read_more.NAME, read_more.DESCRIPTION, read_more.SCHEMA))
+    if browsing.is_offered(caller):
+        tools.append(_defined(browsing.NAME, browsing.DESCRIPTION, object_schema()))
+    if caller.context == "browsing":
+        return [*tools, report.definition()]
     if caller.attempt.plan.writes == "ask" or any(offer.approval != "never" for offer in offers):
         tools.append(
             _defined(WAIT, "Wait until the calls that you queued are settled, and learn how.", object_schema())

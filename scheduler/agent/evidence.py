@@ -6,9 +6,9 @@ from pydantic import BaseModel, Field, ValidationError
 from pydantic_ai.messages import ModelRequest
 from pydantic_ai.tools import ToolDefinition
 
+from scheduler.agent import browsing, definitions
 from scheduler.agent.report import Report
 from scheduler.agent.thinking import Thinker
-from scheduler.config import Network
 from scheduler.errors import Refusal
 from scheduler.runs.outcome import RunFailed
 from scheduler.tools import addresses
@@ -20,6 +20,7 @@ from storage.tables import Step
 ROOM = 60_000
 """The characters of tool results that the check is shown, shared between the calls."""
 
+_DELEGATING = (definitions.DELEGATE, browsing.NAME)
 _INSTRUCTIONS = """\
 An agent was given a brief, made tool calls, and wrote a report. Call `verdict`.
 The report is complete if the calls show that the brief was carried out, and bear out what the report claims.
@@ -47,7 +48,7 @@ _VERDICT = ToolDefinition(
 
 def calls_in(journal: Journal) -> list[Step]:
     """Those that looked at something or did something, or tried to."""
-    calls = (step for step in journal.steps.values() if step.kind == "tool" and step.name != "delegate")
+    calls = (step for step in journal.steps.values() if step.kind == "tool" and step.name not in _DELEGATING)
     return [step for step in calls if step.detail.get("source") not in NO_EVIDENCE]
 
 
@@ -60,7 +61,7 @@ def failed_sources(journal: Journal, brief: str) -> dict[str, Step]:
             return "its workspace"
         arguments = step.detail["arguments"]
         channel = f"#{str(arguments.get('channel', '')).lstrip('#')}"
-        urls = (url for url in addresses.in_arguments(arguments) if not addresses.unnamed([url], named, Network()))
+        urls = (url for url in addresses.in_arguments(arguments) if not addresses.unnamed([url], named))
         return channel if channel in channels and len(channels) > 1 else next(urls, step.name).removesuffix("/")
 
     reads = _own_reads(journal)

@@ -22,10 +22,12 @@ from scheduler.review import pause_for_owner_who_left
 from scheduler.runs.attempt import Attempt
 from scheduler.runs.outcome import Fault, Outcome, RunFailed
 from scheduler.runs.variables import fill
+from scheduler.tools import reach
 from scheduler.tools.journal import Journal
+from scheduler.tools.links import Links
 from scheduler.transaction import Transaction
 from storage import history
-from storage.tables import Run
+from storage.tables import Run, Schedule
 
 log = logging.getLogger(__name__)
 
@@ -34,7 +36,8 @@ async def run(attempt: Attempt) -> Outcome:
     try:
         work = await _prepared(attempt)
         try:
-            return await (_fold(work) if attempt.plan.job in ("dream", "digest") else _run_agent(work))
+            outcome = await (_fold(work) if attempt.plan.job in ("dream", "digest") else _run_agent(work))
+            return await asyncio.to_thread(_with_safe_links, work, outcome)
         except RunFailed as failure:
             has_begun = any(key != gate.KEY for key in work.journal.steps)
             if failure.fault.cause == "budget" and not has_begun:
@@ -48,6 +51,22 @@ async def run(attempt: Attempt) -> Outcome:
     except Refusal as refusal:
         passing = isinstance(refusal, TryLater)
         return Outcome("error", fault=Fault("set-up", str(refusal), passing=passing, for_admins=not passing))
+
+
+def _with_safe_links(work: Work, outcome: Outcome) -> Outcome:
+    """A remark or a fault can quote the model too."""
+    links, fault = Links.of(work.attempt, work.journal.steps.values()), outcome.fault
+    return replace(
+        outcome,
+        text=outcome.text and links.in_markdown(outcome.text),
+        fault=fault and replace(fault, reason=links.in_line(fault.reason)),
+        remarks=[links.in_line(remark) for remark in outcome.remarks],
+        gaps=[links.in_markdown(gap) for gap in outcome.gaps],
+        sightings=[
+            replace(each, title=links.in_line(each.title), detail=links.in_markdown(each.detail))
+            for each in outcome.sightings
+        ],
+    )
 
 
 async def _prepared(attempt: Attempt) -> Work:
@@ -75,16 +94,29 @@ async def _run_agent(work: Work) -> Outcome:
     remembered, remarks = await _memory(work, thread_id)
     still_open = await attempt.duly.db.read(recollection.open_findings, attempt) if plan.alerts else None
     prompts = filter(None, [brief, attempt.run.context, change and change.result, still_open, remembered])
+    is_private = attempt.run.context or await attempt.duly.db.read(recollection.is_private, attempt)
+    work.context = "private" if is_private or _is_coding(work) else "open"
     outcome = await _carry_out(work, list(map(str, prompts)), Judge(work, brief))
     await work.journal.drop_unread_parts()
+    if reach.holds_private(work.journal, work.context) and not attempt.schedule.remembers_private:
+        await attempt.record(_remember_private, attempt.schedule.id)
     # An unconfirmed look does not use up the change.
     gate_output = change.detail["output"] if change and outcome.conclusive else None
     return replace(outcome, remarks=[*outcome.remarks, *remarks], gate_output=gate_output)
 
 
+def _is_coding(work: Work) -> bool:
+    plan = work.attempt.plan
+    return bool(plan.workspace or work.attempt.duly.config.agent(plan.agent).acp)
+
+
+def _remember_private(tx: Transaction, schedule_id: str) -> None:
+    tx.db.get_one(Schedule, schedule_id).remembers_private = True
+
+
 async def _carry_out(work: Work, prompts: list[str], judge: Judge) -> Outcome:
     plan = work.attempt.plan
-    if plan.workspace or work.attempt.duly.config.agent(plan.agent).acp:
+    if _is_coding(work):
         outcome: Outcome = await (await load("scheduler.coding.job")).run(work, prompts, judge)
         return outcome
     return judge.outcome(await converse(work, [("", plan.agent)], prompts, judge.review))

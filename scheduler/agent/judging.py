@@ -10,13 +10,15 @@ from scheduler import memory
 from scheduler.agent import evidence
 from scheduler.agent.loop import Work
 from scheduler.agent.report import Report
+from scheduler.approvals import outcomes
 from scheduler.runs.outcome import Fault, Outcome, Page, Sighting
-from scheduler.tools import addresses
+from scheduler.tools import addresses, reach
 from scheduler.tools.builtin import NO_EVIDENCE
 from scheduler.tools.builtin.memory import PUBLISH, page_of
 from scheduler.tools.call import ALREADY_WAITING
 from scheduler.tools.schema import misfit
 from scheduler.tools.toolbox import Toolbox
+from storage import approvals
 from storage.tables import Severity
 
 MOST_RETURNS = 2
@@ -33,10 +35,12 @@ class Judge:
     _blocked: str | None = None
     _misfit: str | None = None
     _unconfirmed: str | None = None
+    _not_done: list[str] = field(default_factory=list)
 
     async def review(self, key: str, report: Report, toolbox: Toolbox) -> str | None:
         work, plan = self.work, self.work.attempt.plan
         self._blocked = self._misfit = self._unconfirmed = None
+        self._not_done = outcomes.not_done(await work.attempt.duly.db.read(approvals.of_run, work.attempt.run.id))
         if report.status == "blocked":
             return None
         sources = {offer.source for offer in toolbox.offers.values() if offer.tool.effect == "read"}.difference(
@@ -70,8 +74,10 @@ class Judge:
         flag = self._misfit and mask(f"Its data does not fit the output schema: {self._misfit}")
         failed = {} if self._blocked else evidence.failed_sources(work.journal, self.brief)
         gaps = [mask(gap) for gap in (*(f"Could not read {cause}" for cause in evidence.causes(failed)), *work.missing)]
-        remarks = [remark for remark in (doubt, flag, *gaps, *map(mask, self._not_made())) if remark]
-        text, sightings = mask(report.whole_text), self._sightings(report, doubt)
+        not_made = [mask(remark) for remark in (*self._not_made(), *self._not_done)]
+        remarks = [remark for remark in (doubt, flag, *gaps, *not_made) if remark]
+        # Of a monitor's report only the findings are delivered, so each must carry what code has to add.
+        text, sightings = mask(report.whole_text), self._sightings(report, [doubt, *not_made])
         if doubt and plan.alerts and not sightings:
             self._blocked = f"The all-clear is not earned. {doubt}"
         if self._blocked:
@@ -86,6 +92,7 @@ class Judge:
             remarks=remarks,
             sightings=sightings,
             gaps=gaps,
+            left_undone=bool(self._not_done and not sightings),
             conclusive=not (doubt or gaps or (plan.alerts and _lacks_findings(report))),
             pages=[] if doubt or work.attempt.run.cause == "follow-up" else self._pages(report),
             data=json.loads(mask(json.dumps(report.data))) if plan.output_schema and not flag else None,
@@ -111,14 +118,14 @@ class Judge:
         is_wanted = plan.verify and attempt.run.cause != "follow-up"
         return is_wanted and bool(evidence.calls_in(self.work.journal) or was_equipped or self.work.missing)
 
-    def _sightings(self, report: Report, doubt: str | None) -> list[Sighting]:
+    def _sightings(self, report: Report, remarks: list[str | None]) -> list[Sighting]:
         mask = self.work.attempt.duly.mask
         found = [(each.key, each.title, each.detail or "", each.severity) for each in report.findings or ()]
         if _lacks_findings(report):
             title = report.text.partition("\n")[0].strip("#* ")
             found = [(re.sub(r"\d", "", title), title, report.text, "warning")]
         return [
-            Sighting(_plain_key(key), mask(title)[:200], mask("\n\n".join(filter(None, [detail, doubt]))), severity)
+            Sighting(_plain_key(key), mask(title)[:200], mask("\n\n".join(filter(None, [detail, *remarks]))), severity)
             for key, title, detail, severity in sorted(found, key=lambda each: get_args(Severity).index(each[3]))
         ]
 
@@ -143,7 +150,7 @@ class Judge:
         stopped: dict[str, dict[str, None]] = {}
         made = {step.name for step in steps if step.state in ("done", "queued")}
         for step in steps:
-            if step.state == "blocked":
+            if step.state == "blocked" and not step.key.startswith(reach.BROWSING):
                 why = "Still waiting for approval" if step.result == ALREADY_WAITING else "Blocked, and not done"
                 stopped.setdefault(why, {})[step.name] = None
             elif step.state == "failed" and step.is_write and step.name not in made:

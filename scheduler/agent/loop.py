@@ -14,18 +14,19 @@ from pydantic_ai.messages import (
 )
 
 from scheduler.access import Actor
-from scheduler.agent import briefing, definitions, report
+from scheduler.agent import briefing, browsing, definitions, report
 from scheduler.agent.ending import Ending
 from scheduler.agent.meter import Meter
 from scheduler.agent.report import Report
 from scheduler.agent.thinking import Thinker
 from scheduler.approvals.waiting import MustWait
 from scheduler.runs.attempt import Attempt
+from scheduler.tools import reach
 from scheduler.tools.call import Call, Caller, call_tool, hear_outcomes
 from scheduler.tools.journal import Journal
 from scheduler.tools.schema import misfit
 from scheduler.tools.toolbox import Toolbox, open_toolbox
-from storage.tables import Step
+from storage.tables import Step, StepState
 
 _REPLAN = "Before you go on, say in a few lines what you have learned, what is left, and your plan for it."
 
@@ -43,6 +44,8 @@ class Work:
     meter: Meter
     missing: dict[str, None] = field(default_factory=dict)
     """The sources that any of them could not have, in order."""
+    context: reach.Context = "private"
+    """Whether the run's opening prompts hold private data."""
 
     def thinker(self, chain: Sequence[Link], *, checking: bool = False) -> Thinker:
         agents = [self.attempt.duly.config.agent(name) for _, name in chain]
@@ -67,7 +70,7 @@ async def converse(work: Work, chain: Sequence[Link], prompts: Sequence[str], re
     agents = [attempt.duly.config.agent(name) for name in names]
     toolbox = await open_toolbox(attempt, work.owner, agents)
     work.missing |= dict.fromkeys(toolbox.missing)
-    loop = _Loop(work, chain, Caller(attempt, work.journal, toolbox, names), review)
+    loop = _Loop(work, chain, Caller(attempt, work.journal, toolbox, names, work.context), review)
     return await loop.run(prompts, briefing.instructions(attempt, agents[-1], toolbox))
 
 
@@ -75,7 +78,8 @@ class _Loop:
     def __init__(self, work: Work, chain: Sequence[Link], caller: Caller, review: Review | None) -> None:
         self._work, self._chain, self._caller, self._review = work, chain, caller, review
         self._tools = {tool.name: tool for tool in definitions.for_caller(caller)}
-        self._ending = Ending(takes_prose=not (work.attempt.plan.alerts and len(chain) == 1))
+        self._prefix = reach.BROWSING if caller.context == "browsing" else chain[-1][0]
+        self._ending = Ending(takes_prose=bool(self._prefix) or not work.attempt.plan.alerts, tools=self._tools)
 
     async def run(self, prompts: Sequence[str], instructions: str) -> Report:
         thinker, replan_every = self._work.thinker(self._chain), self._work.attempt.plan.replan_every
@@ -86,7 +90,7 @@ class _Loop:
             if replan_every and turn and turn % replan_every == 0:
                 request.append(UserPromptPart(_REPLAN))
             turn += 1
-            key = f"{self._chain[-1][0]}{turn}"
+            key = f"{self._prefix}{turn}"
             messages.append(ModelRequest(request, instructions=instructions))
             messages.append(response := await thinker.turn(key, messages, list(self._tools.values())))
             request = await self._act(key, response)
@@ -122,24 +126,35 @@ class _Loop:
             case definitions.WAIT:
                 news = await hear_outcomes(self._caller, key)
                 return news or await self._noted(call, "Nothing is queued.")
-            case definitions.DELEGATE:
+            case definitions.DELEGATE | browsing.NAME:
                 return self._work.journal.steps.get(key) or await self._delegate(call)
         return await call_tool(self._caller, call)
 
     async def _delegate(self, call: Call) -> Step:
-        step = call.as_step()
         if fault := misfit(self._tools[call.name].parameters_json_schema, call.arguments):
-            step.state, step.result = "failed", f"Invalid {fault}"
-        else:
-            chain = [*self._chain, (f"{call.key}/", call.arguments["agent"])]
-            answer = await converse(self._work, chain, [call.arguments["brief"]])
-            step.state, step.result = "done", f"{answer.status}: {answer.whole_text}"
+            return await self._noted(call, f"Invalid {fault}", "failed")
+        if call.name == browsing.NAME:
+            return await self._noted(call, await self._browse())
+        chain = [*self._chain, (f"{call.key}/", call.arguments["agent"])]
+        return await self._noted(call, _told(await converse(self._work, chain, [call.arguments["brief"]])))
+
+    async def _browse(self) -> str:
+        """Once a run, since the number of visits could carry a message."""
+        work = self._work
+        if (earlier := browsing.earlier_answer(work.journal)) is not None:
+            return earlier
+        loop = _Loop(work, self._chain, browsing.delegate_of(self._caller), None)
+        return _told(await loop.run([briefing.brief(work.attempt)], briefing.for_browsing(work.attempt)))
+
+    async def _noted(self, call: Call, result: str, state: StepState = "done") -> Step:
+        step = call.as_step()
+        # What a delegate has read counts by its own steps.
+        step.state, step.result, step.detail["private"] = state, result, False
         return await self._work.journal.write(step)
 
-    async def _noted(self, call: Call, result: str) -> Step:
-        step = call.as_step()
-        step.state, step.result = "done", result
-        return await self._work.journal.write(step)
+
+def _told(answer: Report) -> str:
+    return f"{answer.status}: {answer.whole_text}"
 
 
 def _answer(call: ToolCallPart, step: Step) -> ToolReturnPart:

@@ -56,6 +56,15 @@ def recollect(db: Session, attempt: Attempt, thread_id: int) -> str | None:
     return "\n\n".join([lead, *parts]) if parts else None
 
 
+def is_private(db: Session, attempt: Attempt) -> bool:
+    """Whether what the run is reminded of may come from private data. What other schedules wrote is taken to."""
+    plan, schedule = attempt.plan, attempt.schedule
+    kept = documents.under(db, schedule.owner_id, plan.agent, memory.subjects_of(schedule, plan))
+    from_others = any(each.subject != memory.own_subject(schedule) for each in kept)
+    original = db.get(Schedule, schedule.real_id)
+    return from_others or bool(original and original.remembers_private)
+
+
 def told(run: Run, schedule: Schedule, room: int) -> str:
     asked = f" The owner asked: {Plan.from_text(run.plan or '').text[:1000]}" if run.cause == "follow-up" else ""
     return f"{day_and_time(run.due_at, ZoneInfo(schedule.zone))}, {run.status}.{asked}\n{(run.text or '')[:room]}"

@@ -1,42 +1,66 @@
-"""The outside addresses in a call, and whether anyone but the model chose them.
-
-An address can carry data out, even in a read, so it has to be one that a person named.
-"""
+"""Find the outside addresses in a call, a brief or a result."""
 
 import ipaddress
 import re
 from collections.abc import Iterable, Iterator
 from urllib.parse import urlsplit
 
-from scheduler.config import Network
+LONGEST_LINK = 2000
 
 _HOST = r"(?:[\w-]{1,63}\.){1,20}[^\W\d_][\w-]{1,62}"
 _URL = re.compile(r"(?i)\b[a-z][a-z0-9+.-]{0,20}://\S+|\bwww\.\S+")
 _LINK = re.compile(r"""https?://(?:[^\s<>()"`]|\([^\s<>()]*\))+""")
 _BARE = re.compile(rf"(?<![\w@./:-]){_HOST}(?:/\S*)?")
 _MAIL_HOST = re.compile(rf"{_HOST}|\[")
-_STARTS_AS_URL = re.compile(rf"(?i)[a-z][a-z0-9+.-]{{0,20}}:[/\\]|https?:|[/\\]{{2}}\w|{_HOST}(?::\d+)?[/?#]\S")
-_URL_KEYS = {"url", "uri", "href", "host", "hostname", "domain", "endpoint", "site", "webhook"}
-_MAIL_KEYS = {"to", "cc", "bcc", "recipient", "email", "address", "addresse", "attendee"}
+_STARTS_AS_URL = re.compile(r"(?i)[a-z][a-z0-9+.-]{0,20}:[/\\]|https?:|[/\\]{2}\w")
+# No top-level domain holds a digit, unless it is encoded.
+_STARTS_AS_HOST = re.compile(r"(?i)(?:[\w-]{1,63}\.){1,20}(?:[^\W\d_]{2,63}|xn--[\w-]+)(?::\d+)?[/?#]\S")
 _NAT64 = ipaddress.IPv6Network("64:ff9b::/96")
 _CLOSING = re.compile(r"""[.,;:!?'"’”>)\]`*]{1,3}$""")
 
+# Arguments are told apart by the last word of their names, in the singular.
+_URL_KEYS = {"url", "uri", "href", "host", "hostname", "domain", "endpoint", "site", "webhook"}
+_PATH_KEYS = {"path", "file", "filename", "filepath", "folder", "directory", "dir", "glob", "branch", "ref", "repo"}
+_RECIPIENT_KEYS = {"to", "cc", "bcc", "recipient", "attendee"}
+_MAIL_KEYS = {*_RECIPIENT_KEYS, "email", "address", "addresse"}
+_PAGE_ARGUMENTS = {"url", "uri", "href", "link"}
 
-def in_arguments(value: object, key: str = "") -> Iterator[str]:
+_REST = r"""(?:(?!\]\()[^\s<>()"`|]|\([^\s<>()]*+\))"""
+_NAME = r"(?:(?:[\w-]++\.)+[^\W\d_][\w-]++|\d{1,3}(?:\.\d{1,3}){3})"
+LINKABLE = re.compile(
+    rf"(?i:[a-z][a-z0-9+]{{0,20}}://|mailto:){_REST}++"
+    rf"|(?<![\w.+%-])[\w.+%-]++@{_NAME}"
+    rf"|(?<![\w@/-])(?<![\w-]\.)(?://)?{_NAME}(?::\d+)?(?:[/?#]{_REST}*+)?"
+)
+"""What a chat or a mail client could make a link of, with any punctuation that follows it."""
+
+
+def in_arguments(value: object, key: str = "", *, accounts: bool = True) -> Iterator[str]:
+    """With `accounts` off, a plain email address is left out, unless it stands where a URL belongs."""
     match value:
         case dict():
             for name, item in value.items():
-                yield from (*in_arguments(name), *in_arguments(item, name))
+                yield from (*in_arguments(name, accounts=accounts), *in_arguments(item, name, accounts=accounts))
         case list():
             for item in value:
-                yield from in_arguments(item, key)
-        case str() if value.strip() and (_last_word(key) in _URL_KEYS or _STARTS_AS_URL.match(value.strip())):
+                yield from in_arguments(item, key, accounts=accounts)
+        case str() if _is_url(value.strip(), _last_word(key)):
             # All of it, since a client would send what follows a space too.
             yield value.strip()
-        case str() if _last_word(key) in _MAIL_KEYS:
-            yield from _in_text(re.sub(r"(?<!\s)\s*@\s*", "@", value))
         case str():
-            yield from _in_text(value)
+            text = re.sub(r"(?<!\s)\s*@\s*", "@", value) if _last_word(key) in _MAIL_KEYS else value
+            yield from (address for address in _in_text(text) if accounts or not is_mailbox(address))
+
+
+def targets(value: object) -> Iterator[str]:
+    """Where a call plainly goes or sends: its `url` or `to`, but not a `regionUrl` or an `assignee`."""
+    if isinstance(value, dict):
+        for name, item in value.items():
+            is_target = name.lower().removesuffix("s") in _PAGE_ARGUMENTS or _last_word(name) in _RECIPIENT_KEYS
+            yield from in_arguments(item, name) if is_target else targets(item)
+    elif isinstance(value, list):
+        for item in value:
+            yield from targets(item)
 
 
 def named_in(text: str) -> set[str]:
@@ -47,18 +71,39 @@ def named_in(text: str) -> set[str]:
     return named
 
 
+def spelled_in(text: str) -> set[str]:
+    """The addresses in a source, which may be prose, Markdown or JSON."""
+    unescaped = re.sub(r'\\[nrt"]', " ", text.replace("\\/", "/").replace("\\u0026", "&"))
+    return {reading for found in set(LINKABLE.findall(unescaped)) for reading in readings(found)}
+
+
+def readings(found: str) -> list[str]:
+    """Punctuation at the end may belong to the address or to the sentence. The longest reading comes first."""
+    marks = len(found) - len(found.rstrip(".,;:!?'’”]*_~"))
+    return [found[: len(found) - dropped] for dropped in range(min(marks, 4) + 1)]
+
+
 def links_in(text: str) -> list[str]:
     return [link if link.endswith(")") else _trimmed(link) for link in _LINK.findall(text)]
 
 
-def public_links_in(page: str) -> set[str]:
-    return {link for link in links_in(page) if looks_public(_host_of(link))}
-
-
-def unnamed(addresses: Iterable[str], named: set[str], network: Network) -> list[str]:
+def unnamed(addresses: Iterable[str], named: Iterable[str]) -> list[str]:
     known = set(map(_compared, named))
-    strangers = (address for address in addresses if _compared(address) not in known)
-    return list(dict.fromkeys(address for address in strangers if not network.lists(_host_of(address))))
+    return list(dict.fromkeys(address for address in addresses if _compared(address) not in known))
+
+
+def is_link(url: str) -> bool:
+    """Anything else stays text: `tg://` pings people, and `javascript:` or a relative path is no use in chat."""
+    try:
+        parts = urlsplit(url)
+    except ValueError:
+        return False
+    target = parts.path if parts.scheme == "mailto" else parts.scheme in ("http", "https") and parts.hostname
+    return bool(target) and len(url) <= LONGEST_LINK
+
+
+def is_mailbox(address: str) -> bool:
+    return bool(re.fullmatch(rf"[^/]+@{_HOST}", address))
 
 
 def is_public(ip: str) -> bool:
@@ -67,6 +112,32 @@ def is_public(ip: str) -> bool:
         translated = ipaddress.IPv4Address(address.packed[-4:]) if address in _NAT64 else None
         address = address.ipv4_mapped or address.sixtofour or translated or address
     return address.is_global and not address.is_multicast
+
+
+def host_of(address: str) -> str:
+    """Empty where clients could disagree about it."""
+    if re.search(r"[\s\\]", address):
+        return ""
+    if "/" not in address and address.count("@") == 1:
+        return address.partition("@")[2] if re.fullmatch(rf"[\w.+'-]+@{_HOST}", address) else ""
+    try:
+        parts = urlsplit(address if "://" in address else f"//{address}")
+    except ValueError:
+        return ""
+    return "" if "@" in parts.netloc or "%" in parts.netloc else parts.hostname or ""
+
+
+def looks_public(host: str) -> bool:
+    try:
+        return is_public(host)
+    except ValueError:
+        return bool(re.fullmatch(_HOST, host)) and not host.endswith((".local", ".internal", ".localhost", ".lan"))
+
+
+def _is_url(text: str, key: str) -> bool:
+    if key in _URL_KEYS:
+        return bool(text)
+    return bool(_STARTS_AS_URL.match(text) or (key not in _PATH_KEYS and _STARTS_AS_HOST.match(text)))
 
 
 def _last_word(key: str) -> str:
@@ -89,23 +160,3 @@ def _trimmed(address: str) -> str:
 def _compared(address: str) -> str:
     """Neither a closing slash nor a mailbox's letter case makes it another address."""
     return address.removesuffix("/") if "/" in address else address.lower()
-
-
-def _host_of(address: str) -> str:
-    """Empty where clients could disagree about it."""
-    if re.search(r"[\s\\]", address):
-        return ""
-    if "/" not in address and address.count("@") == 1:
-        return address.partition("@")[2] if re.fullmatch(rf"[\w.+'-]+@{_HOST}", address) else ""
-    try:
-        parts = urlsplit(address if "://" in address else f"//{address}")
-    except ValueError:
-        return ""
-    return "" if "@" in parts.netloc or "%" in parts.netloc else parts.hostname or ""
-
-
-def looks_public(host: str) -> bool:
-    try:
-        return is_public(host)
-    except ValueError:
-        return bool(re.fullmatch(_HOST, host)) and not host.endswith((".local", ".internal", ".localhost", ".lan"))

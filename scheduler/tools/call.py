@@ -10,12 +10,11 @@ from typing import Literal
 from scheduler import access
 from scheduler.approvals import outcomes
 from scheduler.approvals.waiting import MustWait
-from scheduler.config import Network
 from scheduler.errors import Refusal
 from scheduler.installation import Installation
 from scheduler.moments import now
 from scheduler.runs.attempt import Attempt
-from scheduler.tools import addresses, policy, read_more
+from scheduler.tools import policy, reach, read_more
 from scheduler.tools.builtin import questions
 from scheduler.tools.journal import Journal
 from scheduler.tools.schema import misfit
@@ -36,6 +35,7 @@ ALREADY_WAITING = (
 )
 _QUESTIONS = questions.ASK_OWNER.name
 _SHOWN = "This is a rehearsal, so the call was noted and not made. Go on as if it had been."
+_NOT_OPEN = "Blocked: that is not on the open web. The other agent reads it."
 _TAKEN_BACK = "Blocked: the schedule was changed or paused during this run."
 
 
@@ -48,6 +48,7 @@ class Caller:
     toolbox: Toolbox
     agents: Sequence[str]
     """Its name, after those of the agents that delegated to it."""
+    context: reach.Context = "private"
     queued: set[str] = field(default_factory=set)
     """The keys of the calls that it has queued so far."""
 
@@ -82,18 +83,23 @@ async def _made(caller: Caller, call: Call) -> Step:
         return await journal.write(read_more.answer(step, journal.steps))
     if offer is None or (fault := misfit(offer.tool.schema, call.arguments)):
         step.detail |= {"source": offer.source, "effect": offer.tool.effect} if offer else {}
+        step.detail |= {"private": False}
         step.state, step.result = "failed", f"Invalid {fault}" if offer else f"There is no tool called {call.name}."
         return await journal.write(step)
     tool = offer.tool
     step.detail |= {"source": offer.source, "effect": tool.effect}
-    unnamed = _unnamed(caller, step) if tool.open_world else []
+    step.detail |= await reach.marks(journal, offer, call.arguments)
+    if caller.context == "browsing" and step.detail["private"]:
+        step.state, step.result = "blocked", _NOT_OPEN
+        return await journal.write(step)
+    stray = await reach.objection(journal, caller.context, offer, call.arguments)
     if tool.effect != "read":
         await access.as_of_now(caller.attempt.duly, caller.attempt.schedule.owner_id)
-    elif offer.source != _QUESTIONS and _verdict(caller, offer, call, False, unnamed).kind == "run":
+    elif offer.source != _QUESTIONS and _verdict(caller, offer, call, False, stray).kind == "run":
         # A read that is cut off is simply made again, so it needs no entry beforehand.
         step.state, step.result = await perform(caller.attempt.duly, tool, call.arguments)
         return await journal.write(step)
-    await journal.write(step, lambda tx: _admit(tx, caller, offer, call, step, unnamed))
+    await journal.write(step, lambda tx: _admit(tx, caller, offer, call, step, stray))
     if step.state == "started":
         step.state, step.result = await perform(caller.attempt.duly, tool, call.arguments)
         await journal.write(step)
@@ -157,18 +163,16 @@ def _tell(tx: Transaction, step: Step, settled: Sequence[Approval]) -> None:
         tx.db.get_one(Approval, approval.id).told = True
 
 
-def _verdict(caller: Caller, offer: Offer, call: Call, granted: bool, unnamed: list[str]) -> policy.Verdict:
-    return policy.judge(
-        offer.tool, call.arguments, caller.attempt.plan, offer.approval, granted=granted, unnamed=unnamed
-    )
+def _verdict(caller: Caller, offer: Offer, call: Call, granted: bool, stray: str | None) -> policy.Verdict:
+    return policy.judge(offer.tool, call.arguments, caller.attempt.plan, offer.approval, granted=granted, stray=stray)
 
 
-def _admit(tx: Transaction, caller: Caller, offer: Offer, call: Call, step: Step, unnamed: list[str]) -> None:
+def _admit(tx: Transaction, caller: Caller, offer: Offer, call: Call, step: Step, stray: str | None) -> None:
     """Set the step's state. This is one transaction with the schedule as it is now, so no edit can slip between."""
     run, schedule = caller.attempt.run, tx.db.get_one(Schedule, caller.attempt.schedule.id)
     # A grant is for the schedule's brief, and a follow-up can ask for anything.
     takes_grants = run.cause != "follow-up"
-    verdict = _verdict(caller, offer, call, takes_grants and call.name in (schedule.grants or ()), unnamed)
+    verdict = _verdict(caller, offer, call, takes_grants and call.name in (schedule.grants or ()), stray)
     is_question = offer.source == _QUESTIONS
 
     def request(kind: str, arguments: Arguments, **detail: object) -> None:
@@ -217,21 +221,3 @@ def _made_before(tx: Transaction, caller: Caller, call: Call) -> str | None:
     if "unknown" in ended:
         return f"Blocked: this very call was made before. {UNKNOWN}"
     return "Blocked: this very call was denied or left to expire." if ended & {"denied", "expired"} else None
-
-
-def _unnamed(caller: Caller, step: Step) -> list[str]:
-    """The call's addresses that came from neither the brief, the operator, nor a page that the brief named."""
-    attempt, network = caller.attempt, caller.attempt.duly.config.network
-    used = list(addresses.in_arguments(step.detail["arguments"]))
-    named = (
-        addresses.named_in(f"{attempt.text}\n{attempt.run.instructions or ''} {attempt.plan.gate_url or ''}")
-        if used
-        else set()
-    )
-    if not addresses.unnamed(used, named, Network()):
-        step.detail |= {"named_page": True} if used and step.detail["effect"] == "read" else {}
-        return []
-    for earlier in caller.journal.steps.values():
-        if earlier.state == "done" and earlier.detail.get("named_page"):
-            named |= addresses.public_links_in(earlier.result or "")
-    return addresses.unnamed(used, named, network)

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from fnmatch import fnmatchcase
 from typing import Literal, TypeVar, get_args
 
-from scheduler.config import ApprovalSetting, ToolRules
+from scheduler.config import ApprovalSetting, ServerRules, ToolRules
 from scheduler.plan import Plan
 from scheduler.tools.tool import Arguments, Effect, Tool
 
@@ -17,6 +17,9 @@ LARGEST_FOR_APPROVAL = 50_000
 
 _DELETES_OR_SENDS = re.compile(
     r"(?<![a-z])(?:delete|remove|drop|destroy|purge|truncate|erase|send|post|publish|reply|forward|push)(?![a-z])"
+)
+_SEARCHES_THE_WEB = re.compile(
+    r"(?i)(?:web|internet)[ _-]?search|search(?:es)?[ _-](?:the[ _-])?(?:web|internet)(?![a-z])"
 )
 
 
@@ -40,30 +43,33 @@ def approval_for(tool: Tool, rules: Sequence[ToolRules]) -> ApprovalSetting:
     return max(settings, key=get_args(ApprovalSetting).index, default="never")
 
 
+def reads_open_web(tool: Tool, rules: ServerRules) -> bool:
+    """The operator's word. MCP has no hint for this, so otherwise the tool's name or first sentence decides."""
+    if tool.effect != "read" or rules.private:
+        return False
+    summary = re.split(r"[.\n]", tool.description.strip(), maxsplit=1)[0]
+    guess = tool.open_world and bool(_SEARCHES_THE_WEB.search(f"{tool.own_name}: {summary}"))
+    return guess if rules.open_web is None else rules.open_web
+
+
 def judge(
-    tool: Tool,
-    arguments: Arguments,
-    plan: Plan,
-    setting: ApprovalSetting,
-    *,
-    granted: bool,
-    unnamed: Sequence[str] = (),
+    tool: Tool, arguments: Arguments, plan: Plan, setting: ApprovalSetting, *, granted: bool, stray: str | None = None
 ) -> Verdict:
+    """`stray` says how the call reaches further than its model may, if it does."""
     writes = tool.effect != "read"
     if writes and plan.writes == "read":
         return _block("this schedule is read-only. Say in your report what you would have done.")
     if tool.effect == "destructive" and plan.writes == "allow" and not plan.destructive:
         return _block("this schedule may not use destructive tools.")
     insists = setting == "always" or (setting == "deletes_or_sends" and _deletes_or_sends(tool, arguments))
-    strangers = f"The brief does not name {', '.join(address[:200] for address in unnamed[:5])}." if unnamed else None
-    if strangers and plan.writes != "ask":
-        return _block(f"an address must be one that the brief names. {strangers}")
-    if not (insists or strangers or (writes and plan.writes == "ask" and not granted)):
+    if stray and plan.writes != "ask":
+        return _block(f"it could carry data out. {stray}")
+    if not (insists or stray or (writes and plan.writes == "ask" and not granted)):
         return Verdict("run")
     if len(json.dumps(arguments, ensure_ascii=False)) > LARGEST_FOR_APPROVAL:
         most = f"{LARGEST_FOR_APPROVAL:,} characters"
         return _block(f"it needs approval, and at over {most} is too large for a person to check. Make it smaller.")
-    return Verdict("ask", strangers, grantable=writes and not insists and not granted)
+    return Verdict("ask", stray, grantable=writes and not insists and not granted)
 
 
 def _set_for(tool: Tool, table: Mapping[str, T]) -> list[T]:

@@ -7,7 +7,8 @@ from typing import Any
 
 from scheduler.errors import Refusal
 
-BUILT_IN_NAMES = ("slack", "fetch", "post_message", "send_email", "push_branch", "ask_owner")
+FETCH = "fetch"
+BUILT_IN_NAMES = ("slack", FETCH, "post_message", "send_email", "push_branch", "ask_owner")
 
 # The sources of a coding agent's steps that are no tool of duly's. No server's name has a space.
 OWN_TOOLS = "its own tools"

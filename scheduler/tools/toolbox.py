@@ -11,7 +11,7 @@ from scheduler.errors import Refusal
 from scheduler.runs.attempt import Attempt
 from scheduler.tools import policy
 from scheduler.tools.builtin import ALWAYS, BUILT_IN, Setting
-from scheduler.tools.sources import could_give
+from scheduler.tools.sources import FETCH, could_give
 from scheduler.tools.tool import Tool
 
 
@@ -26,6 +26,8 @@ class Offer:
     approval: ApprovalSetting
     caution: str | None = None
     """For whoever is asked to approve a call."""
+    open_web: bool = False
+    """It reads the public web, so what it is given goes out and what it returns is no secret."""
 
 
 @dataclass
@@ -72,7 +74,9 @@ async def open_toolbox(
             if all(_matches(patterns, tool, source) for patterns in narrowings):
                 rules = [duly.config.rules(source), *agents]
                 classed = replace(tool, effect=policy.class_of(tool, rules))
-                toolbox.offers.setdefault(tool.name, Offer(classed, source, policy.approval_for(tool, rules)))
+                open_web = source == FETCH or policy.reads_open_web(classed, duly.config.rules(source))
+                offer = Offer(classed, source, policy.approval_for(tool, rules), open_web=open_web)
+                toolbox.offers.setdefault(tool.name, offer)
     toolbox.missing.sort()
     return toolbox
 

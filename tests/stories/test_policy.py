@@ -93,22 +93,6 @@ async def test_a_write_that_failed_is_named_under_the_result_unless_it_worked_la
     assert (await duly.run("tidy"))["text"] == "All done.\n\nFailed, and not done: tickets_send_mail."
 
 
-async def test_a_public_link_in_a_named_page_may_be_followed_once(site, model, tickets, duly, home):
-    home.write("config.toml", '[network]\nhosts = ["localhost"]')
-    site.page("/news", '<a href="https://news.example/story?id=1">Story</a> <a href="http://wiki.internal/">Wiki</a>')
-    site.page("/other", '<a href="https://news.example/other">Other</a>')
-    fetches = calls("fetch", url=f"{site.by_name}/news") + calls("fetch", url=f"{site.by_name}/other")
-    links = ["https://news.example/story?id=1", "https://news.example/story?id=1x", "http://wiki.internal/"]
-    follows = [calls("tickets_look_up", url=url) for url in (*links, "https://news.example/other")]
-    model.script(fetches, *follows, reports("Done."))
-    await duly.start()
-    await duly.add("daily at 9", prompt=f"read {site.by_name}/news", name="news")
-
-    await duly.run("news")
-
-    assert tickets.calls == [("look_up", {"url": links[0]})]
-
-
 @pytest.mark.parametrize("writes", ["read", "allow"])
 async def test_an_approval_setting_does_not_turn_a_blocked_address_into_a_request(model, tickets, duly, home, writes):
     home.write("config.toml", '[tools.tickets.approval]\n"*" = "always"')

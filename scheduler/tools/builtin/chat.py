@@ -1,9 +1,11 @@
 """Read and post in the chats that the schedule names."""
 
+import asyncio
 from collections.abc import Sequence
 
 from scheduler.delivery.notices import Posted
 from scheduler.tools.builtin.setting import Setting
+from scheduler.tools.links import Links
 from scheduler.tools.tool import Arguments, Tool, ToolError, object_schema
 
 
@@ -25,7 +27,9 @@ def posters(setting: Setting) -> Sequence[Tool]:
             raise ToolError(f"I can post only to: {', '.join(places)}.")
         if address != owner.account:
             await duly.platform(address).inspect(address, owner.platform_account)
-        notice = Posted(schedule_id=schedule.id, schedule_name=schedule.name, text=duly.mask(arguments["text"]))
+        links = await Links.stored(attempt)
+        text = await asyncio.to_thread(links.in_markdown, duly.mask(arguments["text"]))
+        notice = Posted(schedule_id=schedule.id, schedule_name=schedule.name, text=text)
         await duly.transact(lambda tx: tx.send(notice, [address], run_id=attempt.run.id))
         return f"On its way to {arguments['to']}."
 

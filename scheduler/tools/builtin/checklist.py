@@ -4,6 +4,7 @@ from collections.abc import Sequence
 
 from scheduler.runs import progress
 from scheduler.tools.builtin.setting import Setting
+from scheduler.tools.links import Links
 from scheduler.tools.tool import Arguments, Tool, object_schema
 
 MOST_ITEMS = 20
@@ -17,8 +18,10 @@ def tools(setting: Setting) -> Sequence[Tool]:
     attempt = setting.attempt
 
     async def update(arguments: Arguments) -> str:
+        links = await Links.stored(attempt)
         items = [
-            {"text": attempt.duly.mask(item["text"]), "done": item.get("done", False)} for item in arguments["items"]
+            {"text": links.in_line(attempt.duly.mask(item["text"])), "done": item.get("done", False)}
+            for item in arguments["items"]
         ]
         await attempt.duly.transact(progress.show_items, attempt.run.id, attempt.run.attempt, items)
         return "Noted."

@@ -1,39 +1,59 @@
 """Which requests may enter the operator's own network."""
 
+import asyncio
+
 from yarl import URL
 
 from scheduler.config import Network
-from scheduler.errors import PrivateHost, Refusal
+from scheduler.errors import PrivateHost
 from scheduler.installation import Installation
+from scheduler.masking import masked
 from scheduler.tools import addresses
-from scheduler.tools.builtin import web
+from scheduler.tools.builtin import resolver, web
+from storage import private_addresses
 
 PUBLIC_ONLY = Network()
+
+_LOOKUP_SECONDS = 5
 
 
 async def network_for(duly: Installation, url: str) -> Network:
     """The private hosts that a request for this address may reach, redirects included.
 
+    Its host must be listed, or the address itself allowed by an admin.
     A public address gets none, since whoever runs its site could redirect to any port and path.
     """
-    network = duly.config.network
-    return network if network.lists(_host(url)) and await is_private(url) else PUBLIC_ONLY
+    network, host = duly.config.network, _host(url)
+    if not network.lists(host):
+        if not await duly.db.read(private_addresses.is_allowed, _whole(url)):
+            return PUBLIC_ONLY
+        network = Network.model_construct(hosts=[host.removesuffix(".")])
+    return network if await is_private(url, if_unknown=True) else PUBLIC_ONLY
+
+
+async def check(duly: Installation, url: str) -> None:
+    """Refuse, with no request made, an address that could never be fetched."""
+    try:
+        await web.check_reachable(url, await network_for(duly, url))
+    except PrivateHost as refusal:
+        refusal.url = url
+        raise
 
 
 async def is_private_source(duly: Installation, url: str) -> bool:
     """Whether what duly fetches there is not the open web: it takes a secret, or is on a private host."""
-    return duly.mask(url) != url or await network_for(duly, url) != PUBLIC_ONLY
+    return masked(duly.mask(url)) != url or await network_for(duly, url) != PUBLIC_ONLY
 
 
-async def is_private(url: str) -> bool:
+async def is_private(url: str, *, if_unknown: bool = False) -> bool:
     """By the form of its host's name, or by what that name resolves to."""
-    if not addresses.looks_public(_host(url)):
+    if not addresses.looks_public(host := _host(url).removesuffix(".")):
         return True
     try:
-        await web.check_reachable(_whole(url), PUBLIC_ONLY)
-    except Refusal as refusal:
-        return isinstance(refusal, PrivateHost)
-    return False
+        found = await asyncio.wait_for(resolver.addresses_of(host), _LOOKUP_SECONDS)
+    except (OSError, ValueError):
+        return if_unknown
+    return not all(web.is_public(ip) for _, ip in found)
 
 
 def _whole(url: str) -> str:

@@ -1,0 +1,37 @@
+"""The built-in delegate. It is given the owner's brief and nothing else, so it may follow links and search."""
+
+from dataclasses import replace
+from typing import Final
+
+from scheduler.agent import briefing
+from scheduler.tools import addresses
+from scheduler.tools.call import Caller
+from scheduler.tools.journal import Journal
+from scheduler.tools.sources import FETCH
+from scheduler.tools.toolbox import Toolbox
+
+NAME: Final = "browse"
+DESCRIPTION = (
+    "Have a helper do the part of the brief that is on the open web, and get its report. It sees only the brief, and "
+    "works once a run. Once you hold anything private, such as a channel, a tool server's data or your memory of them, "
+    "this is the only way to follow a page's links or to search the web."
+)
+
+
+def is_offered(caller: Caller) -> bool:
+    """Only where it would have somewhere to start: an address in the brief, or a search."""
+    attempt, sources = caller.attempt, {offer.source for offer in caller.toolbox.offers.values() if offer.open_web}
+    # A coding agent has no model of duly's that could do it.
+    if caller.context == "browsing" or attempt.duly.config.agent(caller.agents[0]).acp or not sources:
+        return False
+    return sources != {FETCH} or bool(addresses.named_in(briefing.brief(attempt)))
+
+
+def delegate_of(caller: Caller) -> Caller:
+    """It has those of the caller's tools that read the open web, under the same rules."""
+    offers = {name: offer for name, offer in caller.toolbox.offers.items() if offer.open_web}
+    return replace(caller, toolbox=Toolbox(offers), context="browsing", queued=set())
+
+
+def earlier_answer(journal: Journal) -> str | None:
+    return next((step.result for step in journal.steps.values() if step.name == NAME and step.state == "done"), None)

@@ -1,0 +1,40 @@
+"""Which addresses came from a person or a source, as opposed to those that a model made up."""
+
+import json
+import re
+from collections.abc import Callable, Iterable
+
+from scheduler.runs.attempt import Attempt
+from scheduler.tools import addresses
+from scheduler.tools.sources import THE_BOX
+from storage.tables import Step
+
+
+def owners_words(attempt: Attempt) -> str:
+    return f"{attempt.text}\n{attempt.run.instructions or ''} {attempt.plan.gate_url or ''}"
+
+
+def is_source(step: Step) -> bool:
+    """Not if a model wrote its result, as with a delegate's report or a document in memory."""
+    return step.name == "wait_for_approvals" or step.detail.get("source") not in (None, "memory", THE_BOX)
+
+
+def supplied(steps: Iterable[Step], counts: Callable[[Step], object]) -> set[str]:
+    """The addresses in the results of the steps that count.
+
+    One that the model had already passed to a tool is left out, since a tool may echo or store what it is given.
+    """
+    found: set[str] = set()
+    passed: set[str] = set()
+    for step in steps:
+        if step.kind != "tool" or step.state == "blocked":
+            continue
+        passed |= set(map(_essence, addresses.spelled_in(json.dumps(step.detail["arguments"], ensure_ascii=False))))
+        if step.state == "done" and counts(step):
+            found |= {address for address in addresses.spelled_in(step.result or "") if _essence(address) not in passed}
+    return found
+
+
+def _essence(address: str) -> str:
+    """What is left of an address however a tool respells it."""
+    return re.sub(r"^\w+:/*|\W", "", address).lower()

@@ -1,0 +1,101 @@
+"""Where a model may send a call.
+
+A model that chooses among outside addresses can spell out what it knows, one choice at a time. So once it holds
+private data, it reaches only what the brief names.
+"""
+
+import asyncio
+from typing import Literal
+
+from scheduler.config import Network
+from scheduler.runs.attempt import Attempt
+from scheduler.tools import addresses, provenance
+from scheduler.tools.builtin import BUILT_IN, memory, private_hosts
+from scheduler.tools.journal import Journal
+from scheduler.tools.sources import FETCH
+from scheduler.tools.tool import Arguments
+from scheduler.tools.toolbox import Offer
+from storage.tables import Step
+
+Context = Literal["open", "private", "browsing"]
+"""What an agent began with: nothing private, something private, or only the brief, as the built-in delegate does."""
+
+BROWSING = "web/"
+"""The keys of the built-in delegate's steps start with this."""
+
+_RETURN_NO_DATA = ("checklist", "post_message", "send_email", memory.PUBLISH)
+
+
+def holds_private(journal: Journal, context: Context) -> bool:
+    """Briefs and reports pass data between agents, so what one has read, all hold but the built-in delegate."""
+    if context != "open":
+        return context == "private"
+    answered = (step for step in journal.steps.values() if step.kind == "tool" and step.state in ("done", "failed"))
+    # A step that does not say, such as the outcome of an approval, is taken to be private.
+    return any(step.detail.get("private", True) for step in answered)
+
+
+async def marks(journal: Journal, offer: Offer, arguments: Arguments) -> dict[str, bool]:
+    """For a step's detail: whether its result is `private`, and whether it is a server's `own` data."""
+    if offer.source == FETCH:
+        return {"private": await private_hosts.is_private_source(journal.attempt.duly, arguments["url"].strip())}
+    if offer.open_web or offer.tool.name in _RETURN_NO_DATA:
+        return {"private": False}
+    return {"private": True, "own": offer.source not in BUILT_IN and not _foreign_targets(offer, arguments)}
+
+
+async def objection(journal: Journal, context: Context, offer: Offer, arguments: Arguments) -> str | None:
+    """Why this call reaches too far, or None if it does not."""
+    if not (offer.tool.open_world or offer.open_web):
+        return None
+    is_private = holds_private(journal, context)
+    if is_private and offer.open_web and offer.source != FETCH:
+        return "It would search the web after the run has read private data."
+    steps = [step for step in journal.steps.values() if context != "browsing" or step.key.startswith(BROWSING)]
+    if chosen := _chosen(journal.attempt, offer, arguments):
+        chosen = addresses.unnamed(chosen, await asyncio.to_thread(_given_back, steps, offer, arguments))
+    if chosen and not is_private:
+        chosen = await _not_followable(chosen, steps, journal.attempt.duly.config.network)
+    return f"The brief does not name {', '.join(address[:200] for address in chosen[:5])}." if chosen else None
+
+
+def _chosen(attempt: Attempt, offer: Offer, arguments: Arguments) -> list[str]:
+    """The call's addresses that neither the owner nor the operator named."""
+    is_read, network = offer.tool.effect == "read", attempt.duly.config.network
+    # In a read of a server's own data, an email address only says whose records are wanted.
+    used = addresses.in_arguments(arguments, accounts=offer.open_web or not is_read)
+    chosen = addresses.unnamed(used, addresses.named_in(provenance.owners_words(attempt)))
+    colleagues = (each for each in chosen if addresses.is_mailbox(each) and network.lists(addresses.host_of(each)))
+    return chosen if is_read else addresses.unnamed(chosen, colleagues)
+
+
+async def _not_followable(chosen: list[str], steps: list[Step], network: Network) -> list[str]:
+    """Without private data, a model may open a public address that it found, or that is on a listed host."""
+    found = filter(_is_web_address, await asyncio.to_thread(provenance.supplied, steps, provenance.is_source))
+    invented = [each for each in addresses.unnamed(chosen, found) if not network.lists(addresses.host_of(each))]
+    return invented or [address for address in chosen if await private_hosts.is_private(address)]
+
+
+def _is_web_address(address: str) -> bool:
+    return address.startswith(("http://", "https://"))
+
+
+def _given_back(steps: list[Step], offer: Offer, arguments: Arguments) -> list[str]:
+    """The addresses that this tool may be given because of where they came from."""
+    if offer.source == "send_email":
+        # A link in a mail is only delivered, as one in a report is.
+        return list(filter(_is_web_address, provenance.supplied(steps, provenance.is_source)))
+    own = provenance.supplied(steps, lambda step: step.detail.get("own") and step.detail["source"] == offer.source)
+    return addresses.unnamed(own, _foreign_targets(offer, arguments))
+
+
+def _foreign_targets(offer: Offer, arguments: Arguments) -> list[str]:
+    """Strangers write into tickets and mailboxes, so a server is not sent out to an address just for holding it.
+
+    Its own site is known by its name, as `acme.sentry.io` is for the server `sentry`.
+    """
+    return [
+        address
+        for address in addresses.targets(arguments)
+        if not _is_web_address(address) or addresses.host_of(address).split(".")[-2:-1] != [offer.source.lower()]
+    ]
