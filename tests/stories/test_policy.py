@@ -227,7 +227,7 @@ async def test_the_trace_shows_each_step_but_not_to_an_admin_who_could_not_read_
     first.thinking = "I should read first."
     model.script(first, reports("About salaries."))
     await duly.start(slack)
-    await duly.add("daily at 9 summarize #leads", name="digest", owner=slack.account(ALICE))
+    await duly.add("daily at 9 summarize #leads", name="digest", owner=slack.account(ALICE), to="#support")
     await duly.run("digest")
 
     shown = (await slack.command("trace 1", by=ALICE)).text
@@ -237,4 +237,4 @@ async def test_the_trace_shows_each_step_but_not_to_an_admin_who_could_not_read_
     assert "Salaries, and the token [secret]" in shown
     assert (await slack.command("trace digest", by=ADA)).text == shown
     assert "only what it delivered" in (await slack.command("trace 1", by=BOB)).text
-    assert "salaries" not in (await slack.command("show digest", by=BOB)).text
+    assert "About salaries." in (await slack.command("show digest", by=BOB)).text
