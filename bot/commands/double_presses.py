@@ -1,11 +1,12 @@
 """Make a double press of a button in chat count once."""
 
 import asyncio
-from collections.abc import Awaitable, Callable
+from collections.abc import Awaitable, Callable, Sequence
 from datetime import datetime
 from typing import NamedTuple
 from weakref import WeakValueDictionary
 
+from bot.cards import Card
 from bot.chat import Answer, Reply
 from scheduler import access
 from scheduler.errors import Conflict
@@ -21,6 +22,10 @@ class _Answered(NamedTuple):
     press: tuple[str, str | None]
     new_actions: frozenset[str]
     at: datetime
+
+    def brought_up(self, action: str) -> bool:
+        # Open sends its card through the outbox, so any button may be one of that card's.
+        return action in self.new_actions or self.press[0].startswith("open:")
 
 
 class DoublePresses:
@@ -39,7 +44,7 @@ class DoublePresses:
                 age = abs((now() - last.at).total_seconds())
                 if last.press == (action, text) and age < REPEAT_SECONDS:
                     raise Conflict("You pressed that twice. It counted once.")
-                if action in last.new_actions and age < READING_SECONDS:
+                if last.brought_up(action) and age < READING_SECONDS:
                     raise Conflict(
                         "That looked like a double press, so only the first counted. "
                         "If you meant the second too, press it again."
@@ -47,6 +52,12 @@ class DoublePresses:
             answer = await act()
             # A prompt or a form has done nothing yet, and may be dismissed and opened again.
             if isinstance(answer, Reply):
-                new_actions = frozenset(button.action for button in answer.card.buttons)
-                self._last[account] = _Answered((action, text), new_actions, now())
+                self._last[account] = _Answered((action, text), frozenset(), now())
+                self.shown(account, [answer.card])
             return answer
+
+    def shown(self, account: str, cards: Sequence[Card]) -> None:
+        """Note cards that were drawn for this person since their last press."""
+        if last := self._last.get(account):
+            actions = {button.action for card in cards for button in card.buttons}
+            self._last[account] = last._replace(new_actions=last.new_actions | actions)

@@ -48,6 +48,19 @@ async def test_a_second_press_does_not_decide_the_call_that_the_first_brought_up
     assert tickets.closed == [7, 8]
 
 
+async def test_a_second_press_of_open_does_not_approve_the_card_that_it_opened(chat, model, tickets, duly, wait):
+    await card_for(chat, model, duly, calls("tickets_close", number=7))
+    listed = await chat.command("approvals", by=ALICE)
+    wait(2)
+
+    await chat.press("Open 1", on=listed, by=ALICE)
+    await duly.settled()
+    opened = [message for message in chat.messages(ALICE) if "Approve" in message.buttons][-1]
+
+    assert "only the first counted" in (await chat.press("Approve", on=opened, by=ALICE)).text
+    assert tickets.closed == []
+
+
 async def test_confirm_skip_and_run_each_count_once(chat, duly, wait):
     await duly.start(chat)
     saved = await schedule(chat, "daily at 9 say hello", by=ALICE)
