@@ -201,7 +201,8 @@ async def may_decide(duly: Installation, actor: Actor, schedule: Schedule, plan:
     """Questions are the owner's. The team is whoever is in a chat that the schedule delivers to."""
     if schedule.conversation:
         return actor.id == schedule.owner_id or actor.is_operator
-    if actor.admin:
+    # Nobody should approve what they may not read. The operator's requests are sent to the admins, though.
+    if actor.admin and (schedule.owner_id == OPERATOR_ID or await may_read(duly, actor, schedule, plan)):
         return True
     if actor.id == schedule.owner_id and (question or not plan.approvers):
         return True

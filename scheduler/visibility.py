@@ -11,9 +11,9 @@ from typing import Any
 
 from sqlalchemy import inspect
 
-from scheduler import access, lifecycle
+from scheduler import access
 from scheduler.access import Actor
-from scheduler.delivery.notices import Failed, Note, Notice, OwnerLeft, Paused, Recovered, Undelivered
+from scheduler.delivery.notices import Failed, Note, Notice, OwnerLeft, Paused, Recovered, Spending, Undelivered
 from scheduler.installation import Installation
 from scheduler.moments import now
 from scheduler.naming import name_for
@@ -23,7 +23,7 @@ from storage.history import Entry
 from storage.tables import OPERATOR_ID, Run, Schedule
 
 PRIVATE = "(private)"
-REASON = "The reason is private."
+REASON = "Only its owner can see the reason."
 
 _SETTINGS = {"job", "mode", "agent", "model", "writes", "destructive", "deadline", "late_limit", "budget"}
 _NOT_RUN = ("skipped", "expired", "cancelled")
@@ -34,10 +34,12 @@ _QUOTATION = 3
 
 async def shown(duly: Installation, actor: Actor, found: Sequence[Schedule]) -> list[Schedule]:
     """Each schedule as this person may see it. They must already have the right to know of it."""
-    if not actor.admin or actor.is_operator:
+    if actor.is_operator:
         return list(found)
     readable = await access.may_read_each(duly, actor, [(each, _places(each.plan)) for each in found])
-    copies = {each: _withheld(each) for each, may in dict(zip(found, readable, strict=True)).items() if not may}
+    closed = {each for each, may in zip(found, readable, strict=True) if not may}
+    # Anyone else reaches it as a stand-in or to run it, and needs the name and the faults for that.
+    copies = {each: _nameless(_without_plan(each)) if actor.admin else _without_plan(each) for each in closed}
     return [copies.get(each, each) for each in found]
 
 
@@ -58,7 +60,7 @@ async def shown_runs(duly: Installation, actor: Actor, entries: Sequence[Entry])
 
 async def shown_notice(duly: Installation, notice: Notice, address: str) -> Notice:
     """Admins are told of other people's troubles, and the same rule holds for those messages."""
-    if not isinstance(notice, Failed | Recovered | Paused | Undelivered | OwnerLeft | Note):
+    if not isinstance(notice, Failed | Recovered | Paused | Undelivered | OwnerLeft | Spending | Note):
         return notice
     if not (notice.schedule_id or isinstance(notice, OwnerLeft)) or not (admin := await _admin_at(duly, address)):
         return notice
@@ -88,20 +90,29 @@ def withheld_plan(plan: Plan) -> Plan:
     return Plan(text=PRIVATE, destinations=places, **plan.model_dump(include=_SETTINGS, exclude_defaults=True))
 
 
-def _withheld(schedule: Schedule) -> Schedule:
+def _without_plan(schedule: Schedule) -> Schedule:
     state = inspect(schedule)
     copy = Schedule(**{key: value for key, value in state.dict.items() if key in state.mapper.attrs})
-    inspect(copy).info["whole"] = schedule
-    copy.name, copy.plan = f"Private schedule {schedule.id}", ""
+    inspect(copy).info["whole"], copy.plan = schedule, ""
     with suppress(ValueError):
-        plan = Plan.from_text(schedule.plan)
-        copy.plan = withheld_plan(plan).to_text()
-        # An import or a copy gives a made-up name as if it were a chosen one.
-        if schedule.name_is_chosen and not schedule.name_key.startswith(schedules.name_key(name_for(plan.text))):
-            copy.name = schedule.name
+        copy.plan = withheld_plan(Plan.from_text(schedule.plan)).to_text()
+    return copy
+
+
+def _has_chosen_name(schedule: Schedule) -> bool:
+    """An import or a copy gives a made-up name as if it were a chosen one."""
+    with suppress(ValueError):
+        if schedule.name_is_chosen:
+            return not schedule.name_key.startswith(schedules.name_key(name_for(Plan.from_text(schedule.plan).text)))
+    return False
+
+
+def _nameless(copy: Schedule) -> Schedule:
+    """Also take out a name that was made from its words, and the reasons that may quote them."""
+    copy.name = copy.name if _has_chosen_name(whole(copy)) else f"Private schedule {copy.id}"
     copy.name_key = schedules.name_key(copy.name)
     copy.failure_causes, copy.delivery_faults = map(_without_reasons, (copy.failure_causes, copy.delivery_faults))
-    if copy.pause_reason and not copy.pause_reason.startswith(("Paused ", lifecycle.OWNER_LEFT, lifecycle.UNREADABLE)):
+    if copy.pause_kind == "fault":
         copy.pause_reason = REASON
     return copy
 
@@ -130,6 +141,8 @@ def _without_words(notice: Notice, schedule: Schedule, name: str) -> Notice:
 
     if isinstance(notice, Note):
         return replace(notice, title=notice.title.replace(schedule.name, name), text=told(notice.text))
+    if isinstance(notice, Spending):
+        notice = replace(notice, whose=notice.whose.replace(schedule.name, name))
     if isinstance(notice, Failed | Paused | Undelivered):
         notice = replace(notice, reason=told(notice.reason))
     return replace(notice, schedule_name=name)

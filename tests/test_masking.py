@@ -1,5 +1,6 @@
 import pytest
 
+from scheduler import masking
 from scheduler.masking import Mask
 
 SECRET = "dummy-secret-0123456789"
@@ -44,3 +45,63 @@ def test_an_address_loses_its_login_and_nothing_else(address, shown):
 )
 def test_a_password_is_masked_in_other_addresses_too(address):
     assert SECRET not in masked(address.replace("@host", "@elsewhere").replace("@b", "@c"), SOME_URL=address)
+
+
+@pytest.mark.parametrize("name", ["STRIPE_KEY_LIVE", "DB_PASS", "PGPASSWORD", "MYSQL_PWD", "X-Api-Key", "apiKey"])
+def test_a_variable_with_a_secrets_name_is_masked(name):
+    assert masked(f"It is {SECRET}.", **{name: SECRET}) == "It is [secret]."
+
+
+@pytest.mark.parametrize("name", ["PWD", "KEYBOARD", "SSH_KEY_PATH", "TOKEN_URL", "COMPASS"])
+def test_another_variable_is_not(name):
+    assert masked("In /home/alice.", **{name: "/home/alice"}) == "In /home/alice."
+
+
+@pytest.mark.parametrize(
+    ("written", "shown"),
+    [
+        ("https://monitor:secret@host/?api_key=abc&page=2", "https://…@host/?api_key=…&page=2"),
+        ("read (https://a.example/?token=t1), then stop", "read (https://a.example/?token=…), then stop"),
+        (f"https://a.example/?key={SECRET}#access_token=x", "https://a.example/?key=…#access_token=…"),
+        ("PGPASSWORD=x psql && A_TOKEN='a b' c", "PGPASSWORD=… psql && A_TOKEN=… c"),
+        ("export DB=a; backup --password b --token=c", "export DB=…; backup --password … --token=…"),
+        ("curl -H 'Authorization: Bearer a' -H 'X-Api-Key: b'", "curl -H 'Authorization: Bearer …' -H 'X-Api-Key: …'"),
+        ('search {"api_key": "a\\"b", "q": "c"}', 'search {"api_key": "…", "q": "c"}'),
+    ],
+)
+def test_written_secrets_become_gaps_that_can_be_filled_again(written, shown):
+    assert masking.masked(written) == shown
+    assert masking.unmasked(f"{shown} too", written) == f"{written} too"
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "https://jira.example/?q=token&key=PROJ-12&sort_key=name and https://medium.example/@bob",
+        "https://host:8080?mail=bob@example.com",
+        '{"url":"https://host:80","to":"bob@example.com"}',
+        "The token is here. Password: ask Bob. PASS=41 max_tokens=5 MONKEY=1 TOKEN=$MINE",
+    ],
+)
+def test_ordinary_text_and_links_stay(text):
+    assert masking.masked(text) == text
+
+
+def test_a_schedules_secrets_are_masked_in_its_own_results_alone():
+    shared = Mask()
+    own = shared.knowing(f"https://me:secret@host/?token={SECRET}")
+    shared.add(["added-later"])
+
+    assert own(f"No secret: me:secret@host, {SECRET}, added-later") == "No secret: …@host, [secret], [secret]"
+    assert shared(SECRET) == SECRET
+
+
+def test_a_result_keeps_a_link_that_a_source_gave():
+    link = "https://files.example/a?token=abc&X-Amz-Signature=def"
+    assert Mask().result(f"DB_PASS=pw {link}") == f"DB_PASS=[secret] {link}"
+
+
+@pytest.mark.parametrize("unit", ["a", "://a:", "TOKEN='", '"token": "', "?token=", ":@", "a-"])
+def test_text_that_almost_fits_takes_linear_time(unit):
+    """A quadratic pattern would take many minutes here."""
+    assert masking.masked(f"https://{unit * (200_000 // len(unit))}\nDB_PASS=x").endswith("\nDB_PASS=…")

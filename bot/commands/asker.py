@@ -83,7 +83,7 @@ class Asker:
         return await visibility.shown(self.duly, self.actor, found)
 
     async def find(self, id_or_name: str, to: Use = "own", *, even_removed: bool = False) -> Schedule:
-        """A schedule that they can't see gets the same answer as one that does not exist."""
+        """A schedule that they can't see gets the same answer as one that does not exist. See also `shown`."""
         wanted = unquoted(id_or_name)
         found = await self.duly.db.read(self._within_reach, wanted, to, even_removed)
         by_id = [pair for pair in found if pair[0].id == wanted.lower()]
@@ -97,7 +97,7 @@ class Asker:
                     raise NotAllowed(
                         f"You may {right} {schedule.name}, and no more. Ask its owner, {schedule.owner.name}."
                     )
-                return schedule
+                return await self.shown(schedule)
             case several:
                 choices = ", ".join(f"{schedule.id} ({schedule.owner.name})" for schedule, _ in several[:10])
                 raise Refusal(f"Several schedules are called {wanted}. Use an id: {choices}.")

@@ -45,7 +45,8 @@ class Month:
 
 
 async def month(asker: Asker, first: date, only: Schedule | None = None) -> Month:
-    return await asker.duly.db.read(_month, asker, first, only)
+    found = [only] if only else await asker.all_shown(await asker.duly.db.read(covered, asker))
+    return await asker.duly.db.read(_month, asker, first, found)
 
 
 def covered(db: Session, asker: Asker) -> Sequence[Schedule]:
@@ -57,9 +58,8 @@ def covered(db: Session, asker: Asker) -> Sequence[Schedule]:
     return list(dict.fromkeys([*own, *others]))[: MOST_SCHEDULES + 1]
 
 
-def _month(db: Session, asker: Asker, first: date, only: Schedule | None) -> Month:
+def _month(db: Session, asker: Asker, first: date, found: Sequence[Schedule]) -> Month:
     zone, following = asker.zone_or_utc, (first + timedelta(32)).replace(day=1)
-    found = [only] if only else covered(db, asker)
     chosen, by_day = found[:MOST_SCHEDULES], defaultdict[date, Day](Day)
     bounds = days.start_of(first, zone), days.start_of(following, zone)
     for at, status, number in history.tally(db, [schedule.id for schedule in chosen], *bounds):

@@ -7,6 +7,7 @@ from sqlalchemy.orm import Session
 
 from bot.commands import places
 from bot.commands.asker import Asker
+from bot.commands.describing import shown_text
 from scheduler import access, lifecycle
 from scheduler.errors import Refusal
 from scheduler.lifecycle import Blueprint, Busy
@@ -133,7 +134,7 @@ def _of_report(db: Session, report: Report, person_id: int, *, is_private: bool)
     plan = Plan.from_text(run.plan or schedule.plan)
     calls = [step for step in steps.of_run(db, run.id) if step.kind == "tool" and step.state == "done"]
     if is_private and schedule.belongs_to(person_id, as_of=run.started_at or run.ready_at):
-        yield f"## Its brief\n{plan.text[:_ROOM]}"
+        yield f"## Its brief\n{shown_text(plan)[:_ROOM]}"
     else:
         here = [label[1:] for label, address in plan.channels.items() if address == report.delivery.address]
         calls = [

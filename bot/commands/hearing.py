@@ -13,10 +13,12 @@ from bot.commands.options import Options
 from bot.commands.task import MEANS_A_TIMING, read_task
 from bot.commands.wishes import Wish
 from scheduler.errors import Refusal
+from scheduler.masking import masked
 from scheduler.moments import now
 from scheduler.plan import Plan
 from scheduler.platform import chat_of, under
 from scheduler.timing import Ambiguous, NotUnderstood, Request
+from scheduler.visibility import is_withheld
 from storage import drafts
 
 _THIS = re.compile(
@@ -117,8 +119,9 @@ async def _schedule_thread(asker: Asker, wish: Wish, timing: Request, thread: st
     asked = [plan for plan in asked if not (needs_no_answer(plan.text, False) or _ASSENT.fullmatch(plan.text))]
     report, about = await db.read(conversation.report_at, thread), None
     with suppress(Refusal):
-        if report and (await asker.find(report.schedule.id, "view", even_removed=True)):
+        if report and not is_withheld(of := await asker.find(report.schedule.id, "view", even_removed=True)):
             about = Plan.from_text(report.run.plan or report.schedule.plan)
+            about = about if of.owner_id == asker.actor.id else about.but(text=masked(about.text))
     # Direct messages run on for ever, so only the last one is "this".
     plans = [
         *([about] if about and about.job == "agent" else []),

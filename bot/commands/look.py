@@ -2,14 +2,17 @@
 
 from collections.abc import Sequence
 from contextlib import suppress
+from functools import cache, partial
 
 from bot.cards import Card
 from bot.commands import views
 from bot.commands.asker import Asker, Unfit
-from scheduler import upkeep
+from scheduler import health, visibility
 from scheduler.delivery.notices import Result
 from scheduler.errors import Unknown
 from scheduler.installation import Installation
+from scheduler.masking import Mask
+from scheduler.plan import Plan
 from storage import history as stored
 from storage import runs, schedules, shares
 from storage.history import Entry, Filter
@@ -26,7 +29,7 @@ async def listed(
 ) -> Sequence[Schedule]:
     """With `mine`, an admin's list is like anyone's: their own, and those shared with them."""
     viewer = asker.actor.id if mine else asker.actor.sees_only
-    return await asker.duly.db.read(schedules.listed, viewer, offset, limit, statuses)
+    return await asker.all_shown(await asker.duly.db.read(schedules.listed, viewer, offset, limit, statuses))
 
 
 async def listed_as(asker: Asker, which: str, offset: int = 0, limit: int | None = None) -> Sequence[Schedule]:
@@ -55,6 +58,7 @@ async def search(asker: Asker, wanted: Filter, limit: int | None) -> list[Entry]
     """A schedule's id in `wanted` must be of one that `Asker.find` found."""
     entries = await asker.duly.db.read(stored.entries, asker.actor.sees_only, wanted, limit)
     only_follows = bool(entries and wanted.schedule_id) and not await _may_view(asker, entries[0][1])
+    masks = cache(partial(mask_for, asker.duly))
     for run, schedule, sent in entries:
         was_delivered = (
             not only_follows
@@ -64,7 +68,19 @@ async def search(asker: Asker, wanted: Filter, limit: int | None) -> list[Entry]
         if not (was_delivered or is_theirs(asker, run, schedule)):
             # It may hold what only its owner could read. The row is detached, so this is not stored.
             run.text = run.data = None
-    return entries
+            # The error of a question that the owner asked in private may be the answer to it.
+            run.error = run.error if run.cause in runs.OCCURRENCES else run.error and visibility.REASON
+        # What an earlier version stored may quote a secret of the run's own plan.
+        mask = masks(run.plan)
+        run.text, run.error = run.text and mask(run.text), run.error and mask(run.error)
+    return await visibility.shown_runs(asker.duly, asker.actor, entries)
+
+
+def mask_for(duly: Installation, stored_plan: str | None) -> Mask:
+    try:
+        return duly.mask.knowing(Plan.from_text(stored_plan or "").with_secrets)
+    except ValueError:
+        return duly.mask
 
 
 async def one_run(asker: Asker, run_id: int) -> Entry:
@@ -95,6 +111,6 @@ async def _may_view(asker: Asker, schedule: Schedule) -> bool:
 
 
 async def clock_warning(duly: Installation) -> list[str]:
-    if await upkeep.has_leader(duly):
+    if await health.has_leader(duly):
         return []
-    return ["Nothing is keeping time now. Schedules run only under `duly serve`, `duly` or `duly run-due`."]
+    return [health.NO_LEADER]

@@ -13,7 +13,7 @@ from bot.commands.planning import plan_for
 from bot.commands.table import button
 from bot.commands.task import Task
 from bot.commands.wishes import CLOSED, Wish, open_draft
-from scheduler import access, lifecycle
+from scheduler import access, lifecycle, visibility
 from scheduler.delivery.notices import Note
 from scheduler.errors import Conflict, Refusal
 from scheduler.lifecycle import Blueprint
@@ -32,10 +32,7 @@ async def offer_all(asker: Asker, former_id: int, to: Person) -> Reply:
     work = [schedule for schedule in theirs if not _is_note_to_self(schedule)]
     if work == theirs:
         return await offer(asker, work, to)
-    kept = (
-        f"Left out: {counted(len(theirs) - len(work), 'reminder')} to themselves. "
-        f"To offer one all the same: {asker.how_to('handover NAME to PERSON')}"
-    )
+    kept = f"Left out: {counted(len(theirs) - len(work), 'reminder')} to themselves."
     return (
         await offer(asker, work, to, kept) if work else Reply(text_card(f"Nothing was offered. {kept}"), private=True)
     )
@@ -49,9 +46,13 @@ async def offer(asker: Asker, offered: Sequence[Schedule], to: Person, *remarks:
         raise Refusal(f"{to.name} is not let in. Choose someone who is.") from None
     if not (offered := [schedule for schedule in offered if schedule.owner_id != to.id]):
         raise Refusal(f"There is nothing to hand to {to.name} that is not theirs already.")
-    plans, faults = await _as_theirs(Asker(duly, receiver, receiver.account), offered)
+    seen = await asker.all_shown([visibility.whole(schedule) for schedule in offered])
+    closed = {each: why for each in seen if (why := await _why_not_to(asker, receiver, each))}
+    plans, faults = await _as_theirs(Asker(duly, receiver, receiver.account), [e for e in seen if e not in closed])
+    lead = f"{to.name} could not take that over" + (":" if closed else ", and would be told:")
+    faults += (f"{schedule.name}: {why}" for schedule, why in closed.items())
     if not plans:
-        raise Refusal("\n".join([f"{to.name} could not take that over, and would be told:", *faults]))
+        raise Refusal("\n".join([lead, *faults]))
     shown = "\n\n".join(_as_offered(schedule, plan, notes) for schedule, (plan, notes) in plans.items())
     files = {}
     if len(shown) > _LONGEST_IN_CHAT:
@@ -67,6 +68,7 @@ async def offer(asker: Asker, offered: Sequence[Schedule], to: Person, *remarks:
         title = f"{actor.name} wants to hand you {counted(len(plans), 'schedule')}"
         tx.send(Note(title=title, text=text, buttons=buttons, files=files), receiver.accounts)
         tx.audit(actor.id, "offered it to {}", *revisions, whom=to)
+        _tell_owners(tx, asker, list(plans), to)
         return draft_id
 
     withdraw = Button("Withdraw", f"withdraw:{await duly.transact(send)}")
@@ -115,13 +117,15 @@ async def _accept(asker: Asker, draft_id: str) -> Reply:
         if each not in standing
     ]
 
+    as_giver_saw = await visibility.shown(duly, giver, list(plans))
+
     def take(tx: Transaction) -> None:
         draft.close(tx)
         act.check_room(tx, asker, actor.id, len(plans))
         for schedule, (plan, _) in plans.items():
             former = people.accounts(tx.db, schedule.owner_id) if not schedule.owner.left_at else ()
             taken = lifecycle.change_owner(tx, schedule, actor.id, plan)
-            if taken.status == "paused" and taken.pause_reason == lifecycle.OWNER_LEFT:
+            if taken.status == "paused" and taken.pause_kind == "owner left":
                 lifecycle.end_hold(tx, taken)
             tx.audit(actor.id, "took it over", schedule.id)
             if schedule.owner_id != giver.id:
@@ -129,7 +133,7 @@ async def _accept(asker: Asker, draft_id: str) -> Reply:
                     Note(title=f"{actor.name} now owns {schedule.name}", text=f"{giver.name} handed it over."), former
                 )
         if plans and giver.id != actor.id:
-            names = views.excerpt(", ".join(schedule.name for schedule in plans))
+            names = views.excerpt(", ".join(schedule.name for schedule in as_giver_saw))
             tx.send(
                 Note(title=f"{actor.name} has accepted {counted(len(plans), 'schedule')}", text=names), giver.accounts
             )
@@ -151,6 +155,31 @@ async def _decline(asker: Asker, draft_id: str) -> Reply:
 
     await asker.duly.transact(tell)
     return Reply(text_card("Declined. Nothing was handed over."), replaces=True)
+
+
+async def _why_not_to(asker: Asker, receiver: access.Actor, seen: Schedule) -> str | None:
+    """An offer shows a schedule's words, so it must not be an admin's way to those that they may not read.
+
+    The work of someone who has left has to go to somebody, though.
+    """
+    if not visibility.is_withheld(seen):
+        return None
+    schedule = visibility.whole(seen)
+    if _is_note_to_self(schedule):
+        return "It is a personal reminder, so only its owner can hand it over."
+    with suppress(Refusal):
+        if schedule.owner.left_at or await access.may_read(asker.duly, receiver, schedule, lifecycle.read(schedule)[0]):
+            return None
+    return f"It goes where {receiver.name} can't read, so only its owner, {schedule.owner.name}, can hand it over."
+
+
+def _tell_owners(tx: Transaction, asker: Asker, offered: Sequence[Schedule], to: Person) -> None:
+    """The receiver reads them even if they decline. Someone whose access an admin has ended is told too."""
+    for owner in {schedule.owner_id: schedule.owner for schedule in offered}.values():
+        if owner.id != asker.actor.id and not asker.has_shell and (owner.revoked or not owner.left_at):
+            names = [schedule.name for schedule in offered if schedule.owner_id == owner.id]
+            title = f"{asker.actor.name} has offered {counted(len(names), 'schedule')} of yours to {to.name}"
+            tx.send(Note(title=title, text=views.excerpt(", ".join(names), 1000)), people.accounts(tx.db, owner.id))
 
 
 def _as_offered(schedule: Schedule, plan: Plan, notes: Sequence[str]) -> str:
@@ -183,11 +212,12 @@ async def _as_theirs(
 ) -> tuple[dict[Schedule, tuple[Plan, list[str]]], list[str]]:
     """Each plan as if the receiver had made it, with its notes; and a sentence for each that they could not have."""
     plans, faults = {}, []
-    for schedule in offered:
+    for seen in offered:
+        schedule = visibility.whole(seen)
         try:
             plan, recurrence = lifecycle.read(schedule)
             options = Options.of(options_of(schedule.name, plan, recurrence) | {"to": _for_new_owner(schedule, plan)})
             plans[schedule] = await plan_for(replace(receiver, mentions={}), options, Task(plan.job, plan.text), plan)
         except Refusal as refusal:
-            faults.append(f"{schedule.name}: {refusal}")
+            faults.append(f"{seen.name}: {refusal if seen is schedule else 'They could not have made it themselves.'}")
     return plans, faults

@@ -4,9 +4,10 @@ from bot.commands.asker import Asker
 from bot.commands.compose import recompose
 from bot.commands.options import Options
 from bot.commands.wishes import Wish
-from scheduler import access
+from scheduler import access, lifecycle, visibility
 from scheduler.delivery.notices import Note
-from scheduler.errors import Refusal
+from scheduler.errors import NotAllowed, Refusal
+from scheduler.masking import secrets_in
 from scheduler.moments import now
 from scheduler.transaction import Transaction
 from storage.tables import Schedule
@@ -14,11 +15,17 @@ from storage.tables import Schedule
 
 async def ask_owner(asker: Asker, schedule: Schedule, options: Options) -> str:
     duly, name = asker.duly, schedule.owner.name
+    if visibility.is_withheld(schedule):
+        raise NotAllowed(f"Only its owner, {name}, can change what {schedule.name} does or where it goes. Ask them.")
     try:
         owner = await access.as_of_now(duly, schedule.owner_id)
         proposal = await recompose(Asker(duly, owner, owner.account), schedule, options, now())
     except Refusal as refusal:
         raise Refusal(f"That needs the Confirm of its owner, {name}, who would be told: {refusal}") from None
+
+    # The owner would confirm words that the card does not show them.
+    if secrets_in(proposal.blueprint.plan.with_secrets) - secrets_in(lifecycle.read(schedule)[0].with_secrets):
+        raise NotAllowed(f"Only its owner, {name}, can give {schedule.name} a new password or key. Ask them.")
 
     def send(tx: Transaction) -> None:
         draft_id = Wish(options=options, address=owner.account, edits=schedule.id).add(tx, owner.id)

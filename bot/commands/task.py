@@ -6,7 +6,6 @@ from dataclasses import dataclass, field, replace
 from typing import Any
 
 from bot.commands.clauses import CHANNEL, check_conditions, split_clauses, split_name
-from scheduler.naming import name_for as name_for
 from scheduler.plan import Job
 
 _QUOTED = r"""["“„«'‘](?P<text>.+)["”“»'’]"""

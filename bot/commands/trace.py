@@ -1,8 +1,8 @@
 """What a run did, step by step, and who did what to a schedule."""
 
 import json
-from collections.abc import Sequence
-from typing import Any
+from collections.abc import Callable, Sequence
+from contextlib import suppress
 
 from bot.cards import Card, text_card
 from bot.commands import look, records, views
@@ -10,15 +10,16 @@ from bot.commands.asker import Asker, as_id
 from bot.commands.describing import shown_text
 from bot.commands.records import Record
 from bot.markup import Block, Span, code
-from scheduler import access, memory
+from scheduler import access, memory, visibility
 from scheduler.errors import NotAllowed, Refusal
-from scheduler.masking import Mask
+from scheduler.masking import masked, masked_within
 from scheduler.moments import day_and_time
 from scheduler.plan import Plan
 from storage import audit, documents, history, runs, steps
 from storage.tables import AuditEntry, Run, Schedule, Step
 
-_SHOWN = ("note", "thinking", "arguments", "input_tokens", "output_tokens", "cost", "fallback_because")
+_COUNTED = ("input_tokens", "output_tokens", "cost", "cost_is_guess")
+_SHOWN = ("note", "thinking", "arguments", *_COUNTED, "fallback_because")
 
 
 async def trace(asker: Asker, run_or_schedule: str) -> Record:
@@ -32,10 +33,14 @@ async def trace(asker: Asker, run_or_schedule: str) -> Record:
             raise Refusal(f"{schedule.name} has not run yet. Run it first.")
         entry = latest[0]
     run, schedule, _ = entry
+    if visibility.is_withheld(run):
+        raise NotAllowed("You can't read where that run's results go, so you see only how it ended. Ask its owner.")
     taken = await asker.duly.db.read(steps.of_run, run.id)
     if not await _could_read_its_sources(asker, run, schedule, taken):
         raise NotAllowed("That run read things that you can't, so you see only what it delivered. Ask its owner.")
-    shown = [_step_record(step, schedule, asker.duly.mask) for step in sorted(taken, key=lambda step: step.started_at)]
+    # The steps hold each call as it was made, with any secret that the brief gave for it.
+    mask = look.mask_for(asker.duly, run.plan).knowing(run.instructions or "")
+    shown = [_step_record(step, schedule, mask) for step in sorted(taken, key=lambda step: step.started_at)]
     files = await asker.duly.db.read(history.files_of, run.id)
     brief = run.plan and shown_text(Plan.of(run))
     return records.run_record(*entry) | {"brief": brief, "context": run.context, "files": files or {}, "steps": shown}
@@ -46,7 +51,7 @@ def trace_card(record: Record, *, longest: int | None) -> Card:
         return text if longest is None or len(text) <= longest else f"{text[:longest]}… [{len(text):,} characters]"
 
     turns = [step for step in record["steps"] if step["kind"] == "model"]
-    totals = {key: sum(step[key] or 0 for step in turns) for key in ("input_tokens", "output_tokens", "cost")}
+    totals = {key: sum(step[key] or 0 for step in turns) for key in _COUNTED}
     summary = " · ".join(filter(None, [record["status"], _usage(totals) if turns else None, record["error"]]))
     blocks = [*text_card(summary, title=f"{record['schedule']}, run {record['id']}").blocks]
     for step in record["steps"]:
@@ -68,8 +73,11 @@ def trace_card(record: Record, *, longest: int | None) -> Card:
 async def audit_records(asker: Asker, id_or_name: str | None, limit: int, before: int | None = None) -> list[Record]:
     only = (await asker.find(id_or_name, "view", even_removed=True)).id if id_or_name else None
     entries = await asker.duly.db.read(audit.latest, limit, only, asker.actor.sees_only, before)
+    names = {each.id: each.name for each in await asker.all_shown([of for *_, of in entries if of])}
 
     def record(entry: AuditEntry, who: str, action: str, of: Schedule | None) -> Record:
+        # It may quote what only the owner could read.
+        detail = entry.detail if _is_theirs(asker, entry, of) else None
         return {
             "id": entry.id,
             "at": records.timestamp(entry.at, asker.zone_or_utc.key),
@@ -77,9 +85,8 @@ async def audit_records(asker: Asker, id_or_name: str | None, limit: int, before
             "who": who,
             "action": action,
             "schedule_id": of and of.id,
-            "schedule": of and of.name,
-            # It may quote what only the owner could read.
-            "detail": asker.duly.mask(entry.detail) if entry.detail and _is_theirs(asker, entry, of) else None,
+            "schedule": of and names[of.id],
+            "detail": asker.duly.mask(_masked_detail(detail)) if detail else None,
         }
 
     return [record(*row) for row in entries]
@@ -91,6 +98,14 @@ def audit_card(entries: Sequence[Record]) -> Card:
         return " · ".join(filter(None, [each["when"], each["schedule"], deed]))
 
     return Card([Block((Span("\n".join(map(line, entries)) or "Nothing is on record yet."),))])
+
+
+def _masked_detail(detail: str) -> str:
+    """An edit is recorded as JSON, whose quotes and escapes would hide where a secret ends."""
+    with suppress(ValueError, RecursionError):
+        if isinstance(options := json.loads(detail), dict):
+            return json.dumps(masked_within(options), ensure_ascii=False, separators=(",", ":"))
+    return masked(detail)
 
 
 def _is_theirs(asker: Asker, entry: AuditEntry, schedule: Schedule | None) -> bool:
@@ -105,10 +120,11 @@ def _is_theirs(asker: Asker, entry: AuditEntry, schedule: Schedule | None) -> bo
 
 def _usage(counts: Record) -> str:
     cost = f", ${counts['cost']:.4f}" if counts["cost"] else ""
+    cost += " (guessed)" if counts["cost_is_guess"] else ""
     return f"{counts['input_tokens']:,} tokens in, {counts['output_tokens']:,} out{cost}"
 
 
-def _step_record(step: Step, schedule: Schedule, mask: Mask) -> Record:
+def _step_record(step: Step, schedule: Schedule, mask: Callable[[str], str]) -> Record:
     shown = {"result": step.result} | {key: step.detail.get(key) for key in _SHOWN}
     return {
         "key": step.key,
@@ -117,19 +133,8 @@ def _step_record(step: Step, schedule: Schedule, mask: Mask) -> Record:
         "state": step.state,
         "started_at": records.timestamp(step.started_at, schedule.zone),
         "seconds": (step.finished_at - step.started_at).total_seconds() if step.finished_at else None,
-        **_masked(shown, mask),
+        **masked_within(shown, mask),
     }
-
-
-def _masked(value: Any, mask: Mask) -> Any:
-    match value:
-        case str():
-            return mask(value)
-        case list():
-            return [_masked(item, mask) for item in value]
-        case dict():
-            return {mask(key): _masked(item, mask) for key, item in value.items()}
-    return value
 
 
 async def _could_read_its_sources(asker: Asker, run: Run, schedule: Schedule, taken: Sequence[Step]) -> bool:

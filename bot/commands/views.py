@@ -13,7 +13,9 @@ from bot.commands.describing import plan_lines
 from bot.markup import Block, Span, code, paragraph
 from scheduler import lifecycle
 from scheduler.errors import Refusal
+from scheduler.health import warning as warning
 from scheduler.lifecycle import Blueprint
+from scheduler.masking import masked_addresses
 from scheduler.moments import counted, day_and_time, now
 from scheduler.timing import Recurrence, Request
 from storage.history import Entry
@@ -28,7 +30,7 @@ _MARKS = re.compile(r"\*\*|`+|^#+ ", re.MULTILINE)
 
 
 def preview_card(blueprint: Blueprint, notes: Sequence[str], draft_id: str, *more: Button) -> Card:
-    lines = [*blueprint_lines(blueprint, blueprint.recurrence.after(now())), *notes]
+    lines = [*blueprint_lines(blueprint, blueprint.recurrence.after(now())), *map(masked_addresses, notes)]
     buttons = [Button("Confirm", f"confirm:{draft_id}", "primary"), Button("Edit", f"retype:{draft_id}")]
     buttons += [Button("Cancel", f"drop:{draft_id}"), Button("Options", f"form:{draft_id}")]
     if (plan := blueprint.plan).has_brief:
@@ -156,12 +158,6 @@ def timing_of(schedule: Schedule) -> str:
         return lifecycle.read(schedule)[1].describe()
     except Refusal:
         return lifecycle.UNREADABLE
-
-
-def warning(schedule: Schedule) -> str | None:
-    failures = [f"Failing: {cause['reason']}" for cause in (schedule.failure_causes or {}).values()]
-    undelivered = [f"Not delivered: {fault['reason']}" for fault in (schedule.delivery_faults or {}).values()]
-    return " ".join(failures[-1:] + undelivered) or None
 
 
 def excerpt(text: str, length: int = _EXCERPT) -> str:

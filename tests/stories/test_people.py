@@ -66,7 +66,7 @@ async def test_the_owner_can_use_each_verb(chat, duly):
 
 async def test_an_admin_sees_and_pauses_anyones_schedule(chat, duly):
     await duly.start(chat)
-    await schedule(chat, "every day at 9 say hello", by=ALICE)
+    await schedule(chat, "every day at 9 say hello", by=ALICE, where=SUPPORT)
 
     assert "hello" in (await chat.command("list", by=ADA)).text
     await chat.command("pause hello", by=ADA)

@@ -237,7 +237,7 @@ async def test_a_stand_in_sees_how_runs_ended_but_no_result_and_changes_nothing(
 
 async def test_a_trace_that_could_hold_the_owners_dream_is_theirs_alone(slack, model, duly):
     await duly.start(slack)
-    await schedule(slack, "daily at 9 look", by=ALICE)
+    await schedule(slack, "daily at 9 look", by=ALICE, where=SUPPORT)
     await duly.run("look")
     assert "scripted" in (await slack.command("trace look", by=ADA)).text
     model.script(says("Bob is let go."), when="earlier digest")
@@ -245,8 +245,8 @@ async def test_a_trace_that_could_hold_the_owners_dream_is_theirs_alone(slack, m
     await duly.run("dream")
     await duly.run("look")
 
-    for name in ("dream", "look"):
-        assert "only what it delivered" in (await slack.command(f"trace {name}", by=ADA)).text
+    assert "only how it ended" in (await slack.command("trace dream", by=ADA)).text
+    assert "only what it delivered" in (await slack.command("trace look", by=ADA)).text
 
 
 async def test_a_proposal_shows_every_option_that_it_changes_and_shares_end_with_a_handover(slack, model, duly):

@@ -8,7 +8,7 @@ from bot.commands.verbs import BUTTONS, VERBS
 from bot.markup import plain_text
 from storage.tables import Table
 from tests.harness import card_for, closed_port, schedule
-from tests.standins.cast import ADA, ALICE, BOB, OSCAR
+from tests.standins.cast import ADA, ALICE, BOB, LEADS, OSCAR
 from tests.standins.model import calls, reports
 
 SECRET = "zebra"
@@ -36,7 +36,7 @@ ONES_OWN = [
 RIGHTS = ["view", "run", "edit", "own", "owner alone"]
 
 
-async def set_up(chat, model, duly, home):
+async def set_up(chat, model, duly, home, where=None):
     """Alice has a schedule with an open finding and a write that waits, and a reminder."""
     home.set(DULY_HTTP=f"127.0.0.1:{closed_port()}")
     home.write("config.toml", '[tools.tickets]\npeople = ["everyone"]\n[limits]\ncommands_per_minute = 10000')
@@ -44,7 +44,9 @@ async def set_up(chat, model, duly, home):
     await duly.start(chat)
     for person in (BOB, ADA):
         await chat.command("list", by=person)
-    await schedule(chat, f"daily at 9 {SECRET}, only if something is wrong, ask before changing anything", by=ALICE)
+    await schedule(
+        chat, f"daily at 9 {SECRET}, only if something is wrong, ask before changing anything", by=ALICE, where=where
+    )
     await duly.run(SECRET)
     model.script(calls("tickets_close", number=1, comment=SECRET), reports("Done."))
     await duly.run(SECRET)
@@ -106,7 +108,7 @@ async def test_no_button_works_for_a_teammate_or_an_outsider_whatever_its_value(
 
 
 async def test_each_level_of_sharing_the_admin_and_the_owner_get_what_is_theirs(chat, model, tickets, duly, home):
-    key = await set_up(chat, model, duly, home)
+    key = await set_up(chat, model, duly, home, where=LEADS)
 
     for person, right in ((BOB, "view"), (BOB, "run"), (BOB, "edit"), (ADA, "own"), (ALICE, "owner alone")):
         if person == BOB:

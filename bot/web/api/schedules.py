@@ -32,7 +32,7 @@ async def list_schedules(
     found = await asker.duly.db.read(
         schedules.after_id, asker.actor.sees_only, cursor, limit + 1, status or schedules.LISTED
     )
-    return page(list(map(records.schedule_record, found)), limit)
+    return page(list(map(records.schedule_record, await asker.all_shown(found))), limit)
 
 
 @router.post("", response_model=WholeSchedule, status_code=201)
