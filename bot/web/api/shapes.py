@@ -116,6 +116,7 @@ class Step(BaseModel):
     input_tokens: int | None
     output_tokens: int | None
     cost: float | None
+    cost_is_guess: bool | None
     fallback_because: str | None
 
 
