@@ -9,7 +9,7 @@ from contextlib import suppress
 from dataclasses import replace
 from typing import Any
 
-from sqlalchemy import inspect
+from sqlalchemy.orm.attributes import instance_state
 
 from scheduler import access
 from scheduler.access import Actor
@@ -77,12 +77,12 @@ async def shown_notice(duly: Installation, notice: Notice, address: str) -> Noti
 
 def whole(schedule: Schedule) -> Schedule:
     """The schedule behind a copy. A change must start from this, and must not show it."""
-    original: Schedule = inspect(schedule).info.get("whole", schedule)
+    original: Schedule = instance_state(schedule).info.get("whole", schedule)
     return original
 
 
 def is_withheld(row: Schedule | Run) -> bool:
-    return "whole" in inspect(row).info
+    return "whole" in instance_state(row).info
 
 
 def withheld_plan(plan: Plan) -> Plan:
@@ -91,9 +91,9 @@ def withheld_plan(plan: Plan) -> Plan:
 
 
 def _without_plan(schedule: Schedule) -> Schedule:
-    state = inspect(schedule)
+    state = instance_state(schedule)
     copy = Schedule(**{key: value for key, value in state.dict.items() if key in state.mapper.attrs})
-    inspect(copy).info["whole"], copy.plan = schedule, ""
+    instance_state(copy).info["whole"], copy.plan = schedule, ""
     with suppress(ValueError):
         copy.plan = withheld_plan(Plan.from_text(schedule.plan)).to_text()
     return copy
@@ -124,7 +124,7 @@ def _without_reasons(faults: dict[str, Any] | None) -> dict[str, Any] | None:
 def _withhold(entry: Entry) -> None:
     """The rows are detached, so this is not stored."""
     run, _, sent = entry
-    inspect(run).info["whole"] = None
+    instance_state(run).info["whole"] = None
     run.text = run.data = run.instructions = run.context = run.thread_name = None
     run.error = run.error if run.status in _NOT_RUN else run.error and REASON
     run.plan = run.plan and withheld_plan(Plan.of(run)).to_text()
