@@ -8,7 +8,7 @@ from bot.commands.verbs import BUTTONS, VERBS
 from bot.markup import plain_text
 from storage.tables import Table
 from tests.harness import card_for, closed_port, schedule
-from tests.standins.cast import ADA, ALICE, BOB, LEADS, OSCAR
+from tests.standins.cast import ADA, ALICE, BOB, OSCAR, SUPPORT
 from tests.standins.model import calls, reports
 
 SECRET = "zebra"
@@ -108,7 +108,7 @@ async def test_no_button_works_for_a_teammate_or_an_outsider_whatever_its_value(
 
 
 async def test_each_level_of_sharing_the_admin_and_the_owner_get_what_is_theirs(chat, model, tickets, duly, home):
-    key = await set_up(chat, model, duly, home, where=LEADS)
+    key = await set_up(chat, model, duly, home, where=SUPPORT)
 
     for person, right in ((BOB, "view"), (BOB, "run"), (BOB, "edit"), (ADA, "own"), (ALICE, "owner alone")):
         if person == BOB:
