@@ -22,7 +22,7 @@ _FORKS = multiprocessing.get_context("forkserver")
 _FORKS.set_forkserver_preload(
     [__name__, "bot.cli.service", "bot.cli.serving", "bot.slack", "scheduler.worker", "scheduler.agent.job"]
     + [f"pydantic_ai.{module}" for module in ("models.openai", "providers.openai")]
-    + ["openai.resources.chat", "mcp.client", "scheduler.tools.connection"]
+    + ["openai.resources.chat", "mcp.client", "scheduler.tools.connection", "scheduler.runs.check"]
 )
 _FULL_AT = 32_768
 """Bytes. A short log fits, and a commit does not."""
