@@ -6,6 +6,7 @@ from datetime import datetime, timedelta
 from sqlalchemy import func, or_, select, union, update
 from sqlalchemy.orm import Session
 
+from storage.deliveries import UNSENT
 from storage.runs import SUCCEEDED
 from storage.tables import AdminWarning, Approval, AuditEntry, Delivery, Finding, Leadership, Run, Schedule
 
@@ -13,8 +14,7 @@ _PAST = (
     *(Run.ready_at, Run.started_at, Run.finished_at),
     *(Schedule.created_at, Schedule.succeeded_at, Schedule.watchdog_at),
     *(Finding.opened_at, Finding.resolved_at, Finding.told_at, Finding.critical_since, Finding.clear_since),
-    *(Delivery.created_at, Delivery.trying_since),
-    *(AuditEntry.at, AdminWarning.told_at),
+    *(Delivery.trying_since, AuditEntry.at, AdminWarning.told_at),
 )
 _WORKED_OUT_AGAIN = (Finding.attend_at, Delivery.not_before)
 
@@ -61,3 +61,5 @@ def bring_back(db: Session, now: datetime, *, snooze: timedelta, approval: timed
     for column, instant in latest:
         db.execute(update(column.class_).where(column > instant).values({column: instant}))
     db.execute(update(Run).where(Run.cause != "clock", Run.due_at > now).values(due_at=now))
+    # A send that is in doubt is looked up by a tag that holds this time, so an unsent delivery must keep it.
+    db.execute(update(Delivery).where(Delivery.created_at > now, Delivery.state.not_in(UNSENT)).values(created_at=now))

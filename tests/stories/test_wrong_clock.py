@@ -110,6 +110,22 @@ async def test_a_message_that_waits_for_another_try_does_not_wait_a_month(slack,
     await eventually(lambda: len(slack.messages(SUPPORT)) == 2)
 
 
+async def test_a_post_that_was_in_doubt_when_the_clock_came_back_is_not_repeated(slack, duly, home):
+    await duly.add("daily at 9 say hi", to="#support")
+    await duly.start(slack)
+    await duly.live(AHEAD)
+    await duly.stop()
+    home.sql("UPDATE deliveries SET state = 'sending', doubts = 1, message_ids = '[]', not_before = created_at")
+    home.sql("DELETE FROM sent_messages")
+    duly.jump(TRUE_TIME)
+
+    await duly.start(slack)
+    await eventually(lambda: warnings(slack))
+    await duly.settled()
+
+    assert len(slack.messages(SUPPORT)) == 1
+
+
 async def test_a_run_that_began_by_the_wrong_clock_keeps_its_deadline(slack, model, duly):
     model.gate.clear()
     await duly.add("on January 20 at 9:00", prompt="slow")
