@@ -52,12 +52,13 @@ async def _fair_probe(attempt: Attempt) -> _Answer:
     """Raises `ToolError` if the site gave no answer."""
     url, plan = attempt.text, attempt.plan
     network = await private_hosts.network_for(attempt.duly, url)
+    words = (plan.expect_text or "").encode()
     follows = not 300 <= (plan.expect_status or 0) < 400
     for _ in range(MOST_PROBES):
         try:
             with timed() as stopwatch:
                 async with web.request("GET", url, network, SECONDS, follow_redirects=follows) as response:
-                    document = await web.document_of(response) if plan.expect_text else None
+                    document = await web.document_of(response, until=words) if words else None
         except ToolError:
             if stopwatch.longest_stall < LONGEST_STALL:
                 raise

@@ -48,13 +48,23 @@ async def test_a_check_finds_the_words_that_a_reader_sees_and_those_in_the_sourc
         ("<p>All\n   <b>sys</b>tems<br>are&nbsp;opera&shy;tional", "All systems are operational"),
         ("<table><tr><td>API<td>Up</table>", "API Up"),
         ('<div id="app"></div><!-- build 7 -->', '<div id="app">'),
-        ("<p>Ready" + " " * 5_100_000, "Ready"),
+        ("<p><b>R</b>eady" + " " * 5_100_000, "Ready"),
     ]:
         site.page("/", body)
         assert await checked(site.url, expect_text=words) == "passes", words
 
     site.page("/", "<p>Not</p><p>able</p>")
     assert "It does not hold “Notable”." in await checked(site.url, expect_text="Notable")
+
+
+async def test_a_page_that_never_ends_passes_once_it_has_shown_the_words(checked):
+    async def streams(request):
+        await (response := web.StreamResponse()).prepare(request)
+        await response.write(b"<p>Ready")
+        await asyncio.Event().wait()
+
+    async with answering(streams) as url:
+        assert await checked(url, expect_text="Ready") == "passes"
 
 
 async def test_long_headers_and_many_headers_are_no_outage(site, checked):

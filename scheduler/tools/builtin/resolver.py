@@ -1,8 +1,8 @@
 """Name lookups that wait for nothing but their own name server."""
 
+import _thread
 import asyncio
 import socket
-import threading
 from concurrent.futures import Future
 
 _under_way: dict[str, Future[list[tuple[socket.AddressFamily, str]]]] = {}
@@ -19,7 +19,8 @@ async def addresses_of(host: str) -> list[tuple[socket.AddressFamily, str]]:
         lookup.set_running_or_notify_cancel()
         lookup.add_done_callback(lambda _: _under_way.pop(host))
         try:
-            threading.Thread(target=_look_up, args=(host, lookup), name="lookup", daemon=True).start()
+            # `Thread.start` waits until the thread runs, which on a busy machine stalls the event loop.
+            _thread.start_new_thread(_look_up, (host, lookup))
         except RuntimeError as error:
             lookup.set_exception(error)
     return await asyncio.wrap_future(lookup)

@@ -113,11 +113,13 @@ async def request(
         raise ToolError(f"It can't be fetched: {error}.") from None
 
 
-async def document_of(response: aiohttp.ClientResponse) -> Document:
-    """It stops reading as soon as the body, once unpacked, is longer than `LARGEST_BODY`."""
+async def document_of(response: aiohttp.ClientResponse, *, until: bytes | None = None) -> Document:
+    """It stops reading as soon as the body, once unpacked, holds `until` or is longer than `LARGEST_BODY`."""
     body = bytearray()
     while len(body) <= LARGEST_BODY and (chunk := await response.content.read(2**16)):
         body += chunk
+        if until and until in body[-len(chunk) - len(until) :]:
+            break
     return Document(str(response.url), response.headers.get("Content-Type", ""), bytes(body))
 
 
