@@ -78,6 +78,26 @@ def test_an_entry_has_all_that_its_feed_says_of_it():
     )
 
 
+def test_a_new_date_alone_does_not_change_what_a_gate_compares():
+    feed = '<feed xmlns="http://www.w3.org/2005/Atom"><entry><id>1</id><updated>2027-01-0{}</updated></entry></feed>'
+
+    assert read(feed.format(4))[0].text == read(feed.format(5))[0].text
+
+
+@pytest.mark.parametrize(
+    "odd",
+    [
+        "<description>&#55357;&#56832;</description>",
+        "<description>%PDF-1.4</description>",
+        "<pubDate>0000-00-00</pubDate>",
+    ],
+)
+def test_one_odd_entry_does_not_spoil_its_feed(odd):
+    feed = f'<rss version="2.0"><channel><item>{odd}</item><item><title>Sound</title></item></channel></rss>'
+
+    assert read(feed)[1].text == "## Sound"
+
+
 def test_a_feed_loses_no_entry_however_many_it_has():
     items = "".join(f"<item><title>{number}</title></item>" for number in range(1200))
 

@@ -1,10 +1,8 @@
 """What a site sent, whatever its kind."""
 
 import zlib
-from contextlib import suppress
 from dataclasses import dataclass
 
-from html_to_markdown import InvalidInputError
 from w3lib.encoding import html_to_unicode
 
 from scheduler.reading import feeds, pages
@@ -35,17 +33,13 @@ class Document:
     def holds(self, words: str) -> bool:
         """Whether they are in its source, or among the words that a browser shows."""
         source, wanted = self.decoded(), pages.one_line(words)
-        if wanted in pages.one_line(source):
-            return True
-        with suppress(InvalidInputError):
-            return wanted in pages.title(source) or wanted in pages.visible_words(source)
-        return False
+        return any(wanted in seen(source) for seen in (pages.one_line, pages.title, pages.visible_words))
 
     def _text(self, source: str) -> str:
-        if "html" in self.kind:
-            with suppress(InvalidInputError):
-                return "\n\n".join(filter(None, [pages.title(source), pages.markdown(source, self.url)]))
-        elif self.kind.startswith("text/") or not ("\0" in source or source.startswith("%PDF")):
+        is_binary = source.startswith("%PDF") or ("\0" in source and not self.kind.startswith("text/"))
+        if not is_binary and "html" in self.kind:
+            return "\n\n".join(filter(None, [pages.title(source), pages.markdown(source, self.url)]))
+        if not is_binary:
             return source
         # The checksum lets a gate see that it has changed.
         size, crc = len(self.body), zlib.crc32(self.body)

@@ -17,6 +17,7 @@ from scheduler.reading import pages
 
 # Whichever of these elements comes first says what the document is.
 _ROOT = re.compile(r"<(?:\w{1,20}:)?(?:(?P<feed>rss|feed|rdf)|html|body)[\s>]", re.IGNORECASE)
+_REFERENCE = re.compile(r"&#(?:x[0-9a-f]{1,20}|[0-9]{1,20});", re.IGNORECASE)
 
 
 @dataclass(frozen=True)
@@ -26,7 +27,13 @@ class Entry:
     version: str
     """A hash of its words. Links and dates are left out, since some feeds change those at every request."""
     text: str
-    changed_at: float | None = None
+    """All that it says but `updated`, which alone would wake a gated agent for nothing."""
+    updated: str
+    changed_at: float | None
+
+    @property
+    def dated_text(self) -> str:
+        return f"{self.text}\n(Updated: {self.updated})" if self.updated else self.text
 
 
 def entries(source: str, url: str) -> list[Entry] | None:
@@ -39,6 +46,8 @@ def entries(source: str, url: str) -> list[Entry] | None:
 
 
 def _of_xml(source: str, url: str) -> list[Entry] | None:
+    # The library fails on a reference to no character, such as half of an emoji.
+    source = _REFERENCE.sub(lambda found: "\ufffd" if html.unescape(found[0]) == "\ufffd" else found[0], source)
     headers = {"content-location": url, "content-type": "application/xml; charset=utf-8"}
     # As a stream: given bytes, the library would try them as a file's name.
     feed = feedparser.parse(
@@ -52,7 +61,7 @@ def _of_xml(source: str, url: str) -> list[Entry] | None:
 
 def _xml_entry(item: Any, url: str) -> Entry:
     def as_html(detail: Any) -> str:
-        return str(detail.value) if "html" in detail.type else _as_html(detail.value)
+        return str(detail.value) if "html" in detail.get("type", "html") else _as_html(detail.value)
 
     # The library's own mapping would answer for a missing `updated` with a warning.
     fields = dict(item)
@@ -70,7 +79,7 @@ def _xml_entry(item: Any, url: str) -> Entry:
         attachments=[each.get("href") for each in item.get("enclosures", ())]
         + [each.get("url") for each in fields.get("media_content", ())],
         bodies=map(as_html, bodies),
-        changed_at=timegm(changed) if changed else None,
+        changed_at=timegm(changed) if changed and changed.tm_year > 0 else None,
     )
 
 
@@ -145,7 +154,6 @@ def _entry(
     kept = {words: body for words, body in by_words.items() if words == longest or words not in longest}
     facts = {
         "Published": published,
-        "Updated": updated if updated != published else "",
         "By": _listed(authors),
         "Tags": _listed(tags),
         "See also": _listed(attachments),
@@ -155,7 +163,8 @@ def _entry(
     # Without an id, only its date tells today's "Backup failed" from yesterday's.
     words = [title, facts["Tags"], *kept, "" if own_id else published or updated]
     identity = _hash(f"{url}\n{own_id or link or title}")
-    return Entry(identity, _hash(json.dumps(words)), "\n".join(filter(None, [*lines, body])), changed_at)
+    text = "\n".join(filter(None, [*lines, body]))
+    return Entry(identity, _hash(json.dumps(words)), text, updated if updated != published else "", changed_at)
 
 
 def _as_html(text: str) -> str:

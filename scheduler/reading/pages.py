@@ -40,4 +40,5 @@ def one_line(text: str) -> str:
 
 
 def _converted(source: str, options: ConversionOptions) -> str:
-    return (convert(source, options).content or "").strip()
+    # The library refuses text that holds NULs, or that starts as a binary format does.
+    return (convert("<!doctype html>" + source.replace("\0", ""), options).content or "").strip()

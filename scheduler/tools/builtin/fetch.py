@@ -54,7 +54,7 @@ async def _news(attempt: Attempt, entries: list[Entry], page: int) -> str:
     db, by_key = attempt.duly.db, {feeds.Key(entry.identity, entry.version): entry for entry in entries}
     changed_at = {key: entry.changed_at for key, entry in by_key.items()}
     new, unversioned = await db.read(feeds.compare, attempt.schedule.real_id, changed_at)
-    pages = _paged({key: by_key[key].text for key in new})
+    pages = _paged({key: by_key[key].dated_text for key in new})
     if page > len(pages):
         raise ToolError(f"The last page is {len(pages)}.")
     shown, left = pages[page - 1], sum(map(len, pages[page:]))
