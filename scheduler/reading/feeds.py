@@ -127,7 +127,7 @@ def _json_entry(item: _Item, url: str) -> Entry:
         title=item.title or "",
         published=item.date_published or "",
         updated=item.date_modified or "",
-        authors=[author.name for author in item.authors or [item.author] if author],
+        authors=[author.name for author in (*(item.authors or ()), item.author) if author],
         tags=item.tags or (),
         attachments=[item.external_url, *(each.url for each in item.attachments or ())],
         bodies=[_as_html(item.summary or ""), item.content_html or _as_html(item.content_text or "")],

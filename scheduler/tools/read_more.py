@@ -35,8 +35,8 @@ def answer(step: Step, earlier: Mapping[str, Step]) -> Step:
         return _refuse(step, "None of your results was cut under that name.")
     if number > _count(source):
         return _refuse(step, f"The last part is {_count(source)}.")
-    inherited = {key: source.detail[key] for key in ("source", "private", "own") if key in source.detail}
-    step.detail |= {**inherited, "continues": source.key}
+    step.detail |= {key: source.detail[key] for key in ("source", "private", "own") if key in source.detail}
+    step.detail["continues"] = source.key
     step.state, step.result = "done", _part(source, number)
     return step
 

@@ -103,6 +103,15 @@ async def test_a_probe_during_which_duly_was_suspended_is_made_again(duly, check
         assert await checked(url) == "passes"
 
 
+async def test_if_duly_is_suspended_in_every_probe_it_says_so_and_blames_no_site(duly, checked):
+    async def sleeps_through_each(_):
+        duly.jump(seconds=6)
+        return web.Response(status=408)
+
+    async with answering(sleeps_through_each) as url:
+        assert "duly itself was suspended" in await checked(url)
+
+
 async def test_a_stall_of_dulys_own_is_not_the_sites_latency(checked):
     async def stalls_duly(_):
         time.sleep(1.5)  # noqa: ASYNC251
