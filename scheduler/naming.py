@@ -2,7 +2,7 @@
 
 import re
 
-from scheduler.masking import GAP, masked
+from scheduler.masking import GAP, masked, secrets_in
 
 _LEFT_OUT = re.compile(rf"\{{\{{\s*\w+\s*\}}\}}|https?://(?:{GAP}@)?|[?&][\w.-]+={GAP}\S*")
 
@@ -16,3 +16,9 @@ def name_for(text: str) -> str:
         name = f"{name} {word}".lstrip()[:40]
     name = re.sub(r"(?:\s(?:a|an|and|at|for|from|in|of|on|the|to|with))+$", "", name)
     return name.strip(" \"'`“”‘’.,:;") or "schedule"
+
+
+def gives_away(name: str, text: str) -> bool:
+    """Whether a name holds a secret, or the start of a login in `text`. An older export may have such a name."""
+    logins = (secret for secret in secrets_in(text) if ":" in secret)
+    return masked(name) != name or any(login[:20] in name for login in logins)

@@ -4,6 +4,7 @@ They get a copy that says whose it is, when it runs and how its runs ended. As t
 page or message that is made from it can give anything away.
 """
 
+import asyncio
 from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import replace
@@ -38,8 +39,12 @@ async def shown(duly: Installation, actor: Actor, found: Sequence[Schedule]) -> 
         return list(found)
     readable = await access.may_read_each(duly, actor, [(each, _places(each.plan)) for each in found])
     closed = {each for each, may in zip(found, readable, strict=True) if not may}
-    # Anyone else reaches it as a stand-in or to run it, and needs the name and the faults for that.
-    copies = {each: _nameless(_without_plan(each)) if actor.admin else _without_plan(each) for each in closed}
+
+    def copy(schedule: Schedule) -> Schedule:
+        # Anyone else reaches it as a stand-in or to run it, and needs the name and the faults for that.
+        return _nameless(_without_plan(schedule)) if actor.admin else _without_plan(schedule)
+
+    copies = await asyncio.to_thread(lambda: {each: copy(each) for each in closed}) if closed else {}
     return [copies.get(each, each) for each in found]
 
 
@@ -134,10 +139,13 @@ def _withhold(entry: Entry) -> None:
 
 
 def _without_words(notice: Notice, schedule: Schedule, name: str) -> Notice:
-    """Admins hear of a member's failure only if the installation is at fault, and then they need its reason."""
+    """Admins need the reason for a fault of the installation or of a chat, unless it quotes the schedule."""
+    # They hear of every failure of the operator's schedules, whose reason may be a report or a command's output.
+    is_undelivered = schedule.delivery_faults and not schedule.failures
+    is_of_a_run = isinstance(notice, Failed) or (isinstance(notice, Paused) and not is_undelivered)
 
     def told(reason: str) -> str:
-        return REASON if schedule.owner_id == OPERATOR_ID or _quotes(reason, schedule) else reason
+        return REASON if (is_of_a_run and schedule.owner_id == OPERATOR_ID) or _quotes(reason, schedule) else reason
 
     if isinstance(notice, Note):
         return replace(notice, title=notice.title.replace(schedule.name, name), text=told(notice.text))
@@ -153,7 +161,7 @@ def _quotes(text: str, schedule: Schedule) -> bool:
         plan = Plan.from_text(schedule.plan)
         words = plan.text.split()
         phrases = (" ".join(words[at : at + _QUOTATION]) for at in range(max(1, len(words) - _QUOTATION + 1)))
-        own = (schedule.name, *plan.channels, *plan.destinations.values(), *filter(None, [plan.gate]), *phrases)
+        own = (schedule.name, *plan.channels, *filter(None, [plan.gate]), *phrases)
         return any(each in text for each in own)
     return False
 

@@ -18,7 +18,7 @@ from scheduler.errors import NotAllowed, Refusal
 from scheduler.lifecycle import Blueprint
 from scheduler.masking import GAP, secrets_in, unmasked
 from scheduler.moments import counted, now
-from scheduler.naming import name_for
+from scheduler.naming import gives_away, name_for
 from scheduler.plan import GATES, Plan
 from scheduler.timing import NotUnderstood, Recurrence, Request, find_zone, parse_request
 from storage.tables import Schedule
@@ -70,9 +70,9 @@ async def compose(asker: Asker, options: Options, at: datetime) -> Proposal:
     blank = Plan(job="message", text="")
     plan, notes = await plan_for(asker, *_with_secrets_of(blank, options, task), blank)
     _check_gap(request.recurrence, plan)
-    name = options.name or name_for(task.text)
+    chosen = None if gives_away(options.name or "", plan.with_secrets) else options.name
     notes = [*views.assumed(request), *notes, *await places.unreachable_owner(asker)]
-    blueprint = Blueprint(name, plan, request.recurrence, bool(options.name), options.paused)
+    blueprint = Blueprint(chosen or name_for(task.text), plan, request.recurrence, bool(chosen), options.paused)
     if until := options.paused_until:
         blueprint = replace(blueprint, paused=until > at, paused_until=until if until > at else None)
     return Proposal(blueprint, notes, request.relative)

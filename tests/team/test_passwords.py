@@ -150,3 +150,11 @@ async def test_a_result_that_was_stored_with_a_secret_is_masked_when_it_is_shown
 async def test_a_refusal_does_not_repeat_a_password(duly):
     with pytest.raises(Refusal, match=r"“ftp://…@example\.com/” is not an address"):
         await duly.add(when="daily", check=f"ftp://monitor:{PASSWORD}@example.com/")
+
+
+async def test_a_name_that_an_older_export_made_from_a_password_is_not_imported(site, duly):
+    entry = {"name": address(site).removeprefix("http://")[:40], "when": "daily", "check": address(site)}
+
+    await transfer.import_all(await duly.operator(), json.dumps([entry]))
+
+    assert [each["name"] for each in await duly.listed()] == [site.url.removeprefix("http://") + "/"]
