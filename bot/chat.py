@@ -8,6 +8,7 @@ from typing import Literal, Protocol
 from bot.cards import Card
 from scheduler.moments import now
 from scheduler.platform import Platform
+from scheduler.tenure import Tenure
 
 
 @dataclass(frozen=True)
@@ -104,7 +105,13 @@ Answer = Reply | Prompt | Form
 
 
 class Desk(Protocol):
-    """Where adapters bring what people do. It authorises each call, and answers a refusal instead of raising it."""
+    """Where adapters bring what people do. It authorises each call, and answers a refusal instead of raising it.
+
+    Any call may raise `Deposed`. The request is then for the next leader, or else its sender must be told.
+    """
+
+    tenure: Tenure
+    """An adapter takes nothing from its platform while this is not sure, so that it can reach the next leader."""
 
     async def say(self, origin: Origin, typed: Typed) -> Answer:
         """Whatever followed `/schedule`."""
@@ -134,6 +141,14 @@ class Desk(Protocol):
 
     async def is_new(self, event: str) -> bool:
         """True the first time that an event's id is given. Platforms repeat events."""
+
+    async def store_events(self, source: str, bodies: Mapping[int, str]) -> None:
+        """Keep these numbered events through a crash, so that their platform can forget them."""
+
+    async def stored_events(self, source: str) -> Sequence[str]:
+        """Their bodies, in order."""
+
+    async def remove_event(self, source: str, number: int) -> None: ...
 
 
 @dataclass(frozen=True)

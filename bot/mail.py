@@ -1,10 +1,11 @@
 """Email as a destination."""
 
 import asyncio
+from datetime import datetime
 from email.message import EmailMessage
 
 from bot.commands.notices import card_for
-from bot.markup import plain_text
+from bot.markup import paragraph, plain_text
 from bot.markup.html import to_html
 from bot.plain_platform import PlainPlatform
 from scheduler import smtp
@@ -12,28 +13,30 @@ from scheduler.delivery.notices import Notice, Result
 from scheduler.platform import Envelope
 
 _SUBJECT_LENGTH = 150
+_REPEAT_LABEL = paragraph("Possible repeat: the mail server did not confirm this message the first time.", "italic")
 
 
 class Mail(PlainPlatform):
-    resends = 1
-    """It has the same Message-ID, by which most mailboxes drop a repeat."""
-
     def __init__(self, smtp_url: str) -> None:
         self._url = smtp_url
 
-    async def send(self, envelope: Envelope) -> str:
-        await smtp.send(self._url, await asyncio.to_thread(self._letter, envelope))
+    async def send(self, envelope: Envelope, *, is_repeat: bool = False) -> str:
+        await smtp.send(self._url, await asyncio.to_thread(self._letter, envelope, is_repeat))
         return envelope.tag
 
-    def _letter(self, envelope: Envelope) -> EmailMessage:
+    async def resend(self, envelope: Envelope, since: datetime) -> str:
+        """It has the same Message-ID, by which many mailboxes drop a repeat."""
+        return await self.send(envelope, is_repeat=True)
+
+    def _letter(self, envelope: Envelope, is_repeat: bool) -> EmailMessage:
         notice = Notice.from_json(envelope.part)
         card = card_for(notice)
         text, is_typed = plain_text(card.blocks), isinstance(notice, Result) and notice.form == "typed"
         subject = (notice.schedule_name if is_typed else text.partition("\n")[0])[:_SUBJECT_LENGTH]
-        message = smtp.letter(self._url, [envelope.address.removeprefix("email:")], subject, text, envelope.tag)
-        message.add_alternative(
-            f"<!doctype html>\n<html><body>\n{to_html(card.blocks)}\n</body></html>", subtype="html"
-        )
+        blocks = [_REPEAT_LABEL, *card.blocks] if is_repeat else card.blocks
+        to = [envelope.address.removeprefix("email:")]
+        message = smtp.letter(self._url, to, subject, plain_text(blocks), envelope.tag)
+        message.add_alternative(f"<!doctype html>\n<html><body>\n{to_html(blocks)}\n</body></html>", subtype="html")
         for name, content in card.files.items():
             # As bytes, so that its line ends stay as they are.
             message.add_attachment(content.encode(), "application", "octet-stream", filename=name)

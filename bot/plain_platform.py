@@ -12,8 +12,6 @@ from scheduler.tools.tool import Tool
 class PlainPlatform(ABC):
     """A notice is one part, which is laid out as it is sent."""
 
-    resends = 3
-
     @abstractmethod
     async def send(self, envelope: Envelope) -> str: ...
 
@@ -30,7 +28,7 @@ class PlainPlatform(ABC):
     def simplify(self, part: Part) -> list[Part]:
         return []
 
-    async def wait_turn(self, address: str) -> None:
+    async def wait_turn(self, address: str, *, urgent: bool = False) -> None:
         return
 
     async def profile(self, account: str) -> Profile | None:

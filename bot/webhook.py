@@ -14,10 +14,9 @@ from bot.plain_platform import PlainPlatform
 from scheduler.config import Webhook
 from scheduler.delivery.notices import Notice
 from scheduler.moments import now
-from scheduler.platform import Broken, Envelope, Gone, Rejected, TryLater
+from scheduler.platform import Broken, Envelope, Gone, Rejected, TryLater, Uncertain
 
 SECONDS = 30
-_LONGEST_WAIT = 3600
 _SHOWN = ("schedule_id", "schedule_name", "run_id", "status", "text", "remarks", "files", "late_for")
 _OF_FINDINGS = ("finding", "title", "detail", "severity", "standing", "lasted")
 
@@ -26,7 +25,10 @@ class Webhooks(PlainPlatform):
     def __init__(self, defined: Mapping[str, Webhook], variables: Mapping[str, str]) -> None:
         self._defined, self._variables = defined, variables
 
-    async def send(self, envelope: Envelope) -> str:
+    async def resend(self, envelope: Envelope, since: datetime) -> str:
+        return await self.send(envelope, is_repeat=True)
+
+    async def send(self, envelope: Envelope, *, is_repeat: bool = False) -> str:
         """A repeat has the same id, so every fault is simply tried again. The URL may be a secret, and is not told."""
         where = envelope.address
         if (hook := self._defined.get(where.removeprefix("webhook:"))) is None:
@@ -38,6 +40,7 @@ class Webhooks(PlainPlatform):
             "webhook-id": envelope.tag,
             "webhook-timestamp": sent_at,
             "webhook-signature": f"v1,{base64.b64encode(signature).decode()}",
+            **({"duly-possible-repeat": "true"} if is_repeat else {}),
         }
         timeout = aiohttp.ClientTimeout(total=SECONDS)
         try:
@@ -45,13 +48,14 @@ class Webhooks(PlainPlatform):
                 "POST", hook.url, data=body, headers=headers, timeout=timeout, allow_redirects=False
             ) as answer:
                 status, wait = answer.status, answer.headers.get("Retry-After", "")
-        except (aiohttp.ClientError, TimeoutError):
-            raise TryLater(f"{where} does not answer. If this lasts, the operator should check its url.") from None
+        except (aiohttp.ClientError, TimeoutError) as error:
+            kind = TryLater if isinstance(error, aiohttp.ClientConnectorError) else Uncertain
+            raise kind(f"{where} does not answer. If this lasts, the operator should check its url.") from None
         if status < 300:
             return envelope.tag
         said = f"{where} answered with HTTP {status}. The operator should check its url and its secret."
         if status in (408, 425, 429) or status >= 500:
-            raise TryLater(said, seconds=min(int(wait), _LONGEST_WAIT) if wait.isdecimal() else None)
+            raise (Uncertain if status >= 500 else TryLater)(said, seconds=float(wait) if wait.isdecimal() else None)
         raise Gone(said) if status == 410 else Rejected(said)
 
     def _key(self, hook: Webhook) -> bytes:

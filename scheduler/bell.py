@@ -2,6 +2,7 @@
 
 import asyncio
 import logging
+import time
 from collections.abc import Awaitable, Callable, Iterator
 from contextlib import contextmanager, suppress
 from typing import Generic, NoReturn, TypeVar
@@ -27,6 +28,8 @@ class Bell:
         self._eager: set[asyncio.Event] = set()
         self._patient: set[asyncio.Event] = set()
         self._is_minded = False
+        self.unfinished: dict[Callable[..., object], float] = {}
+        """Since when each loop has been trying to finish a round. One that hangs or keeps failing stays here."""
 
     def ring(self) -> None:
         """There may be new work."""
@@ -64,12 +67,15 @@ class Bell:
                 rung.clear()
                 again: object = True
                 with faults.logged():
+                    self.unfinished.setdefault(look, time.monotonic())
                     again = await look()
+                    self.unfinished.pop(look, None)
                 with suppress(TimeoutError):
                     async with asyncio.timeout(LOOK_EVERY if again or not self._is_minded else None):
                         await rung.wait()
         finally:
             listeners.discard(rung)
+            self.unfinished.pop(look, None)
 
 
 class Faults:

@@ -25,6 +25,8 @@ from scheduler.runs.clock import Clock
 from scheduler.runs.executing import started_timers
 from scheduler.runs.holding import Holder
 from scheduler.runs.runner import Errand, Runner
+from scheduler.tenure import Tenure
+from scheduler.threads import give_each_call_a_thread
 from scheduler.transaction import Transaction
 from storage import findings, leadership
 from storage.database import Deposed
@@ -45,16 +47,26 @@ RETRY_PATIENCE = 20.0
 
 class Leader:
     def __init__(
-        self, duly: Installation, pulse: asyncio.Task[NoReturn], platforms: Collection[str], errand: Errand | None
+        self,
+        duly: Installation,
+        pulse: asyncio.Task[NoReturn],
+        tenure: Tenure,
+        platforms: Collection[str],
+        errand: Errand | None,
     ) -> None:
         schedule_id = errand.schedule_id if errand else None
-        self._duly, self._pulse = duly, pulse
+        self._duly, self._pulse, self.tenure = duly, pulse, tenure
         self._timers = started_timers()
         self._clock = Clock(duly, self._timers)
         self._runner = Runner(duly, self._timers, errand)
-        self._outbox = Outbox(duly, platforms, schedule_id)
+        self._outbox = Outbox(duly, platforms, schedule_id, tenure)
         self._executor = Executor(duly, schedule_id)
         self._beat_at = now()
+
+    @property
+    def duly(self) -> Installation:
+        """The installation, whose writes raise `Deposed` once another process leads."""
+        return self._duly
 
     async def serve(self, *alongside: Coroutine[Any, Any, None]) -> None:
         """Until cancelled, or until something `alongside` ends."""
@@ -136,6 +148,7 @@ async def leading(
     duly: Installation, platforms: Collection[str], errand: Errand | None = None, *, patience: float = 0
 ) -> AsyncIterator[Leader | None]:
     """None if another process leads, and still does after `patience` seconds."""
+    give_each_call_a_thread()
     async with aclosing(duly.db.store.seat()) as seat:
         give_up_at = time.monotonic() + patience
         while not await seat.hold():
@@ -150,6 +163,7 @@ async def leading(
 async def lead_or_stand_by(
     duly: Installation, platforms: Collection[str], lead: Callable[[Leader], Awaitable[None]]
 ) -> NoReturn:
+    give_each_call_a_thread()
     faults = Faults(OperationalError)
     while True:
         try:
@@ -175,9 +189,11 @@ async def _stand_by(seat: Seat) -> None:
 async def _seated(
     duly: Installation, seat: Seat, platforms: Collection[str], errand: Errand | None
 ) -> AsyncIterator[Leader]:
-    async with in_background(keep_pulse(seat, duly.bell)) as pulse:
+    tenure = Tenure()
+    tenure.lasts_until(0)
+    async with in_background(keep_pulse(seat, duly.bell, tenure)) as pulse:
         epoch = await duly.transact(_take_over)
-        leader = Leader(replace(duly, db=duly.db.during(epoch)), pulse, platforms, errand)
+        leader = Leader(replace(duly, db=duly.db.during(epoch)), pulse, tenure, platforms, errand)
         try:
             yield leader
         finally:
@@ -186,6 +202,7 @@ async def _seated(
 
 @asynccontextmanager
 async def holding(duly: Installation, execute: Callable[[Attempt], Awaitable[None]]) -> AsyncIterator[Holder]:
+    give_each_call_a_thread()
     with closing(Holder(duly, execute)) as holder:
         async with in_background(Bell().keep_checking(holder.renew)):
             try:

@@ -18,6 +18,9 @@ from scheduler.tools.tool import Tool
 
 TERMINAL = "terminal"
 
+LONGEST_ANSWER = 32 * 2**20
+"""Bytes that are read of one answer from a platform."""
+
 Part = dict[str, Any]
 """One message, as JSON that only its platform reads. Parts are stored, so a restart goes on with the same split."""
 
@@ -26,15 +29,19 @@ class PlatformError(Refusal):
     """A platform did not do what was asked. The message never holds a token."""
 
 
-class TryLater(PlatformError):
-    """Nothing was sent, and the fault will pass."""
+class Passing(PlatformError):
+    """The fault will pass. The platform may have said after how many `seconds`."""
 
     def __init__(self, message: str, *, seconds: float | None = None) -> None:
         super().__init__(message)
         self.seconds = seconds
 
 
-class Uncertain(PlatformError):
+class TryLater(Passing):
+    """Nothing was sent."""
+
+
+class Uncertain(Passing):
     """The message may or may not have landed."""
 
 
@@ -99,14 +106,11 @@ class Envelope:
     """The message that holds the delivery's first part, once that has been sent."""
     reply_to: str | None = None
     created_at: datetime | None = None
+    urgent: bool = False
 
 
 class Platform(Protocol):
     """Every coroutine may raise a `PlatformError`, and raises nothing else."""
-
-    @property
-    def resends(self) -> int:
-        """How often `resend` may be tried for one part. More than once only where a repeat does no harm."""
 
     async def profile(self, account: str) -> Profile | None:
         """None where the platform has no members, and duly's own list decides who is let in."""
@@ -125,14 +129,14 @@ class Platform(Protocol):
     def simplify(self, part: Part) -> list[Part]:
         """The same content in a smaller or plainer form, after `Rejected`. Empty if there is none."""
 
-    async def wait_turn(self, address: str) -> None:
-        """Return when the platform's pace allows one more message there."""
+    async def wait_turn(self, address: str, *, urgent: bool = False) -> None:
+        """Return when the platform's pace allows one more message there. Urgent ones go first."""
 
     async def send(self, envelope: Envelope) -> str:
         """Make one attempt, and return the message's id."""
 
     async def resend(self, envelope: Envelope, since: datetime) -> str:
-        """Settle a part that may have landed at or after `since`: find it, or else send it again."""
+        """Settle a part that may have landed at or after `since`: find it, or send it as a possible repeat."""
 
     async def update(self, envelope: Envelope, message_id: str) -> None:
         """Make an earlier message show this part, and only its buttons. Safe to repeat."""

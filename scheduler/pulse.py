@@ -2,16 +2,18 @@
 
 import asyncio
 import time
+from contextlib import closing
 from typing import NoReturn
 
 from sqlalchemy.exc import OperationalError
 
 from scheduler.bell import LOOK_EVERY, Bell, Faults
+from scheduler.tenure import Tenure
 from storage.database import Deposed
 from storage.store import Seat
 
 LONGEST_OUTAGE = 15.0
-"""Without its database a leader can do nothing, but it keeps its runs and chats through a restart of the server."""
+"""Without its database a leader can do nothing, but it keeps its runs through a restart of the server."""
 SMALLEST_JUMP = 0.1
 BETWEEN_RINGS = 0.25
 
@@ -29,16 +31,18 @@ class _Calls:
             loop.call_at(self._rings_at, self._bell.ring)
 
 
-async def keep_pulse(seat: Seat, bell: Bell) -> NoReturn:
-    """Raises `Deposed` once the lock is lost."""
+async def keep_pulse(seat: Seat, bell: Bell, tenure: Tenure) -> NoReturn:
+    """Renew the tenure while the lock is held. Raises `Deposed` once it is lost."""
     faults, held_at = Faults(OperationalError), time.monotonic()
     version, offset = None, _clock_offset()
     calls = _Calls(bell)
-    with bell.minded():
+    with bell.minded(), closing(tenure):
         while True:
             with faults.logged():
+                asked_at = time.monotonic()
                 if not await seat.hold():
                     raise Deposed
+                tenure.lasts_until(asked_at + seat.lasts)
                 seen, version, held_at = version, await seat.version(), time.monotonic()
                 if has_jumped := abs(_clock_offset() - offset) > SMALLEST_JUMP:
                     offset = _clock_offset()

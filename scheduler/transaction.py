@@ -25,6 +25,7 @@ class Transaction:
                 "schedule_id": notice.schedule_id or None,
                 "run_id": run_id,
                 "subject": notice.subject,
+                "urgent": notice.urgent,
                 "address": address,
                 "notice": notice.to_json(),
             }

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from datetime import UTC, datetime
 from typing import Any
 
-from sqlalchemy import bindparam, delete, func, insert, literal, select, update
+from sqlalchemy import bindparam, delete, func, insert, literal, select, union_all, update
 from sqlalchemy.orm import Session
 
 from storage.tables import Delivery, Schedule
@@ -16,8 +16,17 @@ AT_ONCE = datetime(1970, 1, 1, tzinfo=UTC)
 _IS_UNSENT = Delivery.state.in_(UNSENT)
 # Built once, as every message passes through them.
 _OLDEST = select(func.min(Delivery.id)).where(_IS_UNSENT)
-_HEADS = select(Delivery.address, Delivery.not_before).where(Delivery.id.in_(_OLDEST.group_by(Delivery.address)))
-_HEAD = select(Delivery).where(Delivery.id == _OLDEST.where(Delivery.address == bindparam("address")).scalar_subquery())
+_OLDEST_URGENT = _OLDEST.where(Delivery.urgent)
+_HEADS = select(Delivery.address, Delivery.not_before).where(
+    Delivery.id.in_(union_all(_OLDEST.group_by(Delivery.address), _OLDEST_URGENT.group_by(Delivery.address)))
+)
+_IS_THERE = Delivery.address == bindparam("address")
+_HEADS_AT = (
+    select(Delivery)
+    .where(Delivery.id.in_(union_all(_OLDEST.where(_IS_THERE), _OLDEST_URGENT.where(_IS_THERE))))
+    .order_by(Delivery.id)
+)
+_URGENT_ADDRESSES = select(Delivery.address).where(_IS_UNSENT, Delivery.urgent).distinct()
 
 
 def add_all(db: Session, rows: Sequence[dict[str, Any]], now: datetime) -> None:
@@ -40,13 +49,33 @@ def release_held(db: Session) -> None:
 
 
 def heads(db: Session, schedule_id: str | None = None) -> Sequence[tuple[str, datetime]]:
-    """Each address that has something unsent, and when its oldest delivery may be tried."""
+    """The address of each delivery that `heads_at` would give, and when it may be tried."""
     theirs = select(Delivery.address).where(_IS_UNSENT, Delivery.schedule_id == schedule_id) if schedule_id else None
     return db.connection().execute(_HEADS if theirs is None else _HEADS.where(Delivery.address.in_(theirs))).all()
 
 
-def head(db: Session, address: str) -> Delivery | None:
-    return db.scalar(_HEAD, {"address": address})
+def heads_at(db: Session, address: str) -> Sequence[Delivery]:
+    """The oldest unsent delivery, and the oldest urgent one, which may pass it while it waits for a retry."""
+    return db.scalars(_HEADS_AT, {"address": address}).all()
+
+
+def urgent_addresses(db: Session) -> set[str]:
+    return set(db.connection().scalars(_URGENT_ADDRESSES))
+
+
+def urgent_at(db: Session, address: str, limit: int) -> Sequence[Delivery]:
+    """The oldest urgent deliveries that are unsent."""
+    waiting = select(Delivery).where(_IS_UNSENT, Delivery.address == address, Delivery.urgent)
+    return db.scalars(waiting.order_by(Delivery.id).limit(limit)).all()
+
+
+def last_sent(db: Session, address: str, limit: int) -> Sequence[Delivery]:
+    sent = select(Delivery).where(Delivery.state == "sent", Delivery.address == address)
+    return db.scalars(sent.order_by(Delivery.id.desc()).limit(limit)).all()
+
+
+def in_group(db: Session, group_id: int) -> Sequence[Delivery]:
+    return db.scalars(select(Delivery).where(Delivery.group_id == group_id).order_by(Delivery.id)).all()
 
 
 def advance(db: Session, delivery: Delivery, /, **values: Any) -> Delivery | None:

@@ -12,7 +12,6 @@ from sqlalchemy.exc import OperationalError
 
 from bot.chat import Chat
 from bot.cli.wiring import Chats
-from bot.commands import vitals
 from bot.commands.desk import FrontDesk
 from bot.terminal.chat import Terminal
 from scheduler import upkeep
@@ -32,6 +31,7 @@ from storage.tables import OPERATOR_ID
 log = logging.getLogger(__name__)
 
 STARTING_SECONDS = 30
+LISTEN_AGAIN_SECONDS = 60
 SENDING_SECONDS = 5
 ERRANDS_LEAD_FOR = 1.0
 """Seconds. A command that waits for a run takes the lead for a moment, again and again."""
@@ -44,13 +44,10 @@ async def serve(duly: Installation, chats: Chats, *, needs_a_chat: bool = True) 
     async def lead(leader: Leader) -> None:
         chores = (
             upkeep.keep_pruning(duly),
-            upkeep.every(upkeep.PING_EVERY, ping_if_well, duly),
+            upkeep.keep_noting_outages(duly, lambda: {name: it.presence.down_since for name, it in connected.items()}),
+            upkeep.every(upkeep.PING_EVERY, upkeep.ping, duly),
         )
-        await leader.serve(_listen(duly, connected.values(), needs_a_chat), _serve_http(duly, connected), *chores)
-
-    async def ping_if_well(duly: Installation) -> None:
-        if duly.settings.ping_url and not await vitals.faults(duly, connected):
-            await upkeep.ping(duly)
+        await leader.serve(_listen(leader, connected.values(), needs_a_chat), _serve_http(duly, connected), *chores)
 
     await lead_or_stand_by(duly, chats.names, lead)
 
@@ -135,21 +132,25 @@ async def finished(duly: Installation, chats: Chats, schedule_id: str, run_id: i
                 return
 
 
-async def _listen(duly: Installation, chats: Collection[Chat], needs_a_chat: bool) -> None:
+async def _listen(leader: Leader, chats: Collection[Chat], needs_a_chat: bool) -> None:
     """One platform's bad token stops no other. If none works from the start, there is no point in going on."""
-    began, broken = time.monotonic(), []
+    began, broken = time.monotonic(), dict[Chat, str]()
 
     async def listen(chat: Chat) -> None:
+        desk = FrontDesk(leader.duly, leader.tenure)
         chat.presence.down()
-        try:
-            await chat.listen(FrontDesk(duly))
-        except Broken as error:
-            chat.presence.down()
-            broken.append(error)
-            if needs_a_chat and len(broken) == len(chats) and time.monotonic() - began < STARTING_SECONDS:
-                raise
-            log.error("%s", error)
-        await _forever()
+        while True:
+            try:
+                await chat.listen(desk)
+            except Broken as error:
+                chat.presence.down()
+                told, broken[chat] = broken.get(chat), str(error)
+                if needs_a_chat and len(broken) == len(chats) and time.monotonic() - began < STARTING_SECONDS:
+                    raise
+                if told != str(error):
+                    log.error("%s", error)
+            # A platform, or a proxy on the way, can refuse a good token for a while.
+            await asyncio.sleep(LISTEN_AGAIN_SECONDS)
 
     await first_of(_forever(), *map(listen, chats))
 

@@ -17,14 +17,16 @@ from bot.commands.rates import Rate
 from bot.commands.verbs import BUTTONS
 from bot.commands.wording import as_verb
 from scheduler import access
+from scheduler.bell import insist
 from scheduler.delivery import faults
 from scheduler.errors import Refusal
 from scheduler.installation import Installation
 from scheduler.moments import now
 from scheduler.review import review
+from scheduler.tenure import Tenure
 from scheduler.timing import NotUnderstood
-from storage import events, people
-from storage.database import cause_of
+from storage import events, inbox, people
+from storage.database import Deposed, cause_of
 
 log = logging.getLogger(__name__)
 
@@ -38,8 +40,8 @@ _LONGEST_SLIP = 3
 class FrontDesk:
     """The `Desk` that adapters are given."""
 
-    def __init__(self, duly: Installation) -> None:
-        self._duly = duly
+    def __init__(self, duly: Installation, tenure: Tenure | None = None) -> None:
+        self._duly, self.tenure = duly, tenure or Tenure()
         self._rate = Rate(duly.config.limits.commands_per_minute, "commands")
         self._presses = DoublePresses()
 
@@ -47,7 +49,7 @@ class FrontDesk:
         return _afresh(await _answered(self._say(origin, typed)))
 
     async def follows(self, address: str, parent: str) -> bool:
-        return await self._duly.db.read(conversation.thread_of, address, parent) is not None
+        return await insist(lambda: self._duly.db.read(conversation.thread_of, address, parent)) is not None
 
     async def hear(self, origin: Origin, typed: Typed, spoken: Spoken) -> Reply | None:
         # A form can't be opened in answer to a message.
@@ -78,10 +80,19 @@ class FrontDesk:
             await review(self._duly, person.id)
 
     async def moved(self, old: str, new: str) -> None:
-        await self._duly.transact(faults.readdress, old, new)
+        await insist(lambda: self._duly.transact(faults.readdress, old, new))
 
     async def is_new(self, event: str) -> bool:
-        return await self._duly.db.write(events.is_new, event, now())
+        return await insist(lambda: self._duly.db.write(events.is_new, event, now()))
+
+    async def store_events(self, source: str, bodies: Mapping[int, str]) -> None:
+        await insist(lambda: self._duly.db.write(inbox.add, source, bodies))
+
+    async def stored_events(self, source: str) -> list[str]:
+        return await insist(lambda: self._duly.db.read(inbox.waiting, source))
+
+    async def remove_event(self, source: str, number: int) -> None:
+        await insist(lambda: self._duly.db.write(inbox.remove, source, number))
 
     async def _asker(self, origin: Origin, typed: Typed = _NOTHING) -> Asker:
         actor = await access.admit(self._duly, origin.account, origin.name, origin.handle)
@@ -155,6 +166,8 @@ async def _answered(answer: Awaitable[T]) -> T | Reply:
         return await answer
     except Refusal as refusal:
         return Reply(text_card(str(refusal)))
+    except Deposed:
+        raise
     except OperationalError as error:
         log.error("The database failed: %s.", cause_of(error))
         return Reply(text_card("I can't use my database just now, so nothing was changed. Try again in a moment."))

@@ -3,6 +3,7 @@
 import asyncio
 import logging
 from collections.abc import Awaitable, Callable
+from contextlib import suppress
 
 from bot.cards import text_card
 from bot.chat import Reply
@@ -13,6 +14,7 @@ from scheduler.delivery.notices import Note
 from scheduler.moments import now
 from scheduler.transaction import Transaction
 from storage import deliveries
+from storage.database import Deposed
 
 log = logging.getLogger(__name__)
 
@@ -44,6 +46,9 @@ async def now_or_later(asker: Asker, command: str, work: Callable[[], Awaitable[
 async def _tell(asker: Asker, command: str, working: Awaitable[Reply], held_id: int) -> None:
     try:
         card = (await working).card
+    except Deposed:
+        # The next leader sends the note that was held.
+        return
     except Exception:
         log.exception("%r met an unexpected fault.", command)
         card = _FAILED
@@ -52,4 +57,5 @@ async def _tell(asker: Asker, command: str, working: Awaitable[Reply], held_id: 
         deliveries.drop_held(tx.db, held_id)
         tx.send(Note(title=command, text=plain_text(card.blocks), files=dict(card.files)), [asker.actor.account])
 
-    await insist(lambda: asker.duly.transact(send))
+    with suppress(Deposed):
+        await insist(lambda: asker.duly.transact(send))

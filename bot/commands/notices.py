@@ -3,9 +3,10 @@
 from dataclasses import replace
 
 from bot.cards import Button, Card, text_card
+from bot.commands.alerts import alert_card, group_card
 from bot.commands.requests import asking_card
 from bot.commands.views import excerpt, linked
-from bot.markup import Block, Span, code, paragraph, typed
+from bot.markup import Block, code, paragraph, typed
 from bot.markup.markdown import from_markdown
 from scheduler.delivery.notices import (
     Alert,
@@ -13,6 +14,7 @@ from scheduler.delivery.notices import (
     Completed,
     Expiring,
     Failed,
+    Group,
     HostWanted,
     Note,
     Notice,
@@ -46,7 +48,7 @@ def _page(notice: Notice) -> str | None:
             return f"/runs/{run}"
         case Asking():
             return "/queue"
-        case Alert():
+        case Alert() | Group():
             return "/findings"
         case Failed() | Paused() | Undelivered():
             return f"/schedules/{notice.schedule_id}"
@@ -84,7 +86,9 @@ def _card(notice: Notice) -> Card:
         case Posted():
             return Card([*from_markdown(notice.text), paragraph(f"Posted by the schedule {name}.", "italic")])
         case Alert():
-            return _alert(notice)
+            return alert_card(notice)
+        case Group():
+            return group_card(notice)
         case Resolved():
             return text_card(f"{name} · it lasted {notice.lasted}.", title=f"Resolved: {notice.title}")
         case Spending(used_up=True):
@@ -128,12 +132,3 @@ def _result(result: Result) -> list[Block]:
     heading = paragraph(_HEADINGS.get(result.status, "{}").format(result.schedule_name), "bold")
     body = from_markdown(result.text) if result.form == "markdown" else [code(result.text)]
     return [*([] if result.is_answer else [heading]), *body, *footer]
-
-
-def _alert(alert: Alert) -> Card:
-    heading = paragraph(f"{alert.severity.title()}: {alert.title}", "bold").spans
-    blocks = [Block((*heading, Span(f"\n{alert.schedule_name} · since {alert.since} · {alert.standing}")))]
-    blocks += from_markdown(alert.detail) if alert.form == "markdown" else [code(alert.detail)]
-    blocks += [typed(" ".join(alert.mentions), alert.mentions)] if alert.mentions else []
-    buttons = [Button("Acknowledge", f"ack:{alert.finding}", "primary"), Button("Snooze", f"snooze:{alert.finding}")]
-    return Card(blocks, buttons if alert.is_open else ())

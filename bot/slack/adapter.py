@@ -25,9 +25,6 @@ from scheduler.tools.tool import Tool
 
 
 class Slack:
-    resends = 5
-    """Each resend looks first, so it cannot repeat a message."""
-
     # Messages a second.
     channel_rate = 1.0
     workspace_rate = 5.0
@@ -53,7 +50,7 @@ class Slack:
             async with asyncio.TaskGroup() as tasks:
                 app = Listeners(desk, self._api, replier, tasks, Redrawer(desk, self._api)).app(self._command)
                 await Connection(
-                    self._api, app, self.presence, first_wait=self.reconnect_wait, timeout=self.timeout
+                    self._api, app, self.presence, desk.tenure, first_wait=self.reconnect_wait, timeout=self.timeout
                 ).keep()
         except* Broken as broken:
             raise broken.exceptions[0] from None
@@ -83,8 +80,8 @@ class Slack:
     def simplify(self, part: Part) -> list[Part]:
         return [page.to_part() for page in simplified(Page.from_part(part))]
 
-    async def wait_turn(self, address: str) -> None:
-        await self._pace.wait_turn(address)
+    async def wait_turn(self, address: str, *, urgent: bool = False) -> None:
+        await self._pace.wait_turn(address, urgent=urgent)
 
     async def send(self, envelope: Envelope) -> str:
         return await self._poster.post(

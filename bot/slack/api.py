@@ -5,12 +5,12 @@ from dataclasses import dataclass
 from functools import cached_property
 from typing import Any, cast
 
-from aiohttp import ClientSession, ClientTimeout
+from aiohttp import ClientPayloadError, ClientResponse, ClientSession, ClientTimeout, TCPConnector
 from slack_sdk.web.async_client import AsyncWebClient
 from slack_sdk.webhook.async_client import AsyncWebhookClient
 
 from bot.slack.errors import APP_TOKEN, BOT_TOKEN, MENDING, translated, wrong_token
-from scheduler.platform import Broken, Rejected
+from scheduler.platform import LONGEST_ANSWER, Broken, Rejected
 
 Json = dict[str, Any]
 
@@ -30,6 +30,19 @@ class Identity:
     scopes: frozenset[str]
 
 
+class _BoundedResponse(ClientResponse):
+    async def read(self) -> bytes:
+        if self._body is None:
+            body = bytearray()
+            async for chunk in self.content.iter_any():
+                body += chunk
+                if len(body) > LONGEST_ANSWER:
+                    self.close()
+                    raise ClientPayloadError("The answer is too long.")
+            self._body = bytes(body)
+        return self._body
+
+
 class Api:
     def __init__(self, bot_token: str, app_token: str | None, url: str | None, timeout: float) -> None:
         self._bot_token, self._app_token = bot_token, app_token
@@ -38,7 +51,9 @@ class Api:
 
     @cached_property
     def client(self) -> AsyncWebClient:
-        session = ClientSession(timeout=ClientTimeout(total=self._timeout, connect=self._timeout / 2))
+        timeout = ClientTimeout(total=self._timeout, connect=self._timeout / 2)
+        # With a limit on connections, agents that read channels could take them all.
+        session = ClientSession(connector=TCPConnector(limit=0), timeout=timeout, response_class=_BoundedResponse)
         # The SDK's default retry posts twice when a connection drops.
         return AsyncWebClient(self._bot_token, self._url, session=session, retry_handlers=[], logger=SILENT)
 

@@ -14,6 +14,7 @@ from slack_sdk.socket_mode.request import SocketModeRequest
 from bot.chat import Presence
 from bot.slack.api import SILENT, Api
 from scheduler.platform import Broken, PlatformError, TryLater
+from scheduler.tenure import Tenure
 
 log = logging.getLogger(__name__)
 
@@ -23,11 +24,11 @@ _LONGEST_WAIT = 30
 class _Socket(SocketModeClient):
     """One connection, which reports its end. The SDK would retry a spent URL or a wrong token for ever."""
 
-    def __init__(self, app: AsyncApp, url: str) -> None:
+    def __init__(self, app: AsyncApp, url: str, tenure: Tenure) -> None:
         super().__init__(app_token="", web_client=app.client, logger=SILENT)
         self.wss_uri = url
         self.ended = asyncio.Event()
-        self._app = app
+        self._app, self._tenure = app, tenure
         self.socket_mode_request_listeners.append(self._dispatch)
 
     async def connect_to_new_endpoint(self, force: bool = False) -> None:
@@ -38,6 +39,9 @@ class _Socket(SocketModeClient):
         return False
 
     async def _dispatch(self, client: AsyncBaseSocketModeClient, request: SocketModeRequest) -> None:
+        if not self._tenure.is_sure:
+            # With no acknowledgement, Slack repeats an event, and tells whoever typed or pressed that it failed.
+            return
         started = time.time()
         response = await run_async_bolt_app(self._app, request)
         if response.status != 200:
@@ -47,8 +51,10 @@ class _Socket(SocketModeClient):
 
 
 class Connection:
-    def __init__(self, api: Api, app: AsyncApp, presence: Presence, *, first_wait: float, timeout: float) -> None:
-        self._api, self._app, self._presence = api, app, presence
+    def __init__(
+        self, api: Api, app: AsyncApp, presence: Presence, tenure: Tenure, *, first_wait: float, timeout: float
+    ) -> None:
+        self._api, self._app, self._presence, self._tenure = api, app, presence, tenure
         self._first_wait, self._timeout = first_wait, timeout
         self._wait = first_wait
         self._reported_up: bool | None = None
@@ -56,7 +62,9 @@ class Connection:
     async def keep(self) -> NoReturn:
         while True:
             try:
-                await self._hold()
+                # Slack gives each request to any one of the open sockets, so the next leader must have the only one.
+                async with self._tenure.while_sure():
+                    await self._hold()
             except Broken:
                 raise
             except TryLater as error:
@@ -69,7 +77,7 @@ class Connection:
 
     async def _hold(self) -> None:
         me = await self._api.identity(fresh=True)
-        socket = _Socket(self._app, await self._api.socket_url())
+        socket = _Socket(self._app, await self._api.socket_url(), self._tenure)
         try:
             async with asyncio.timeout(self._timeout):
                 await socket.connect()  # type: ignore[no-untyped-call]

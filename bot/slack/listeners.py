@@ -25,6 +25,7 @@ from bot.slack.replies import Replier
 from bot.slack.scene import Scene
 from bot.slack.workspace import Workspace
 from scheduler.platform import PlatformError
+from storage.database import Deposed
 
 log = logging.getLogger(__name__)
 
@@ -43,6 +44,8 @@ EVENTS = (
 
 _WRITTEN_BY_HAND = (None, "file_share", "thread_broadcast")
 _FAULT = Reply(text_card("Something went wrong on my side. Try again, and tell an admin if it keeps happening."))
+_CUT_OFF = Reply(text_card("I was cut off, so this may not have been done. Check in a moment, and try again if not."))
+_LAST_WORD_SECONDS = 3
 
 Handler = Callable[[Json], Coroutine[Any, Any, None]]
 
@@ -81,8 +84,11 @@ class Listeners:
 
     async def _on_command(self, body: Json) -> None:
         scene = Scene(body["user_id"], body["channel_id"], body.get("channel_name", ""), body["response_url"])
-        typed = await self._decoded(scene, body.get("text", ""))
-        await self._answer(scene, self.desk.say(scene.origin, typed), body.get("trigger_id", ""))
+
+        async def said() -> Answer:
+            return await self.desk.say(scene.origin, await self._decoded(scene, body.get("text", "")))
+
+        await self._answer(scene, said(), body.get("trigger_id", ""))
 
     async def _on_press(self, body: Json) -> None:
         card, user = body["container"], body["user"]["id"]
@@ -147,14 +153,24 @@ class Listeners:
             return
         scene, me = Scene(event["user"], event["channel"], thread=event.get("thread_ts")), await self.api.identity()
         text, mentions = re.subn(rf"<@{me.user_id}(?:\|[^>]*)?>[:,]?", "", event.get("text", ""))
-        is_for_us = (
-            scene.direct or mentions or (scene.thread and await self.desk.follows(scene.origin.address, scene.thread))
-        )
-        # A mention arrives twice, as two events, so it is the message that must be new.
-        if is_for_us and await self.desk.is_new(address_of(f"{scene.channel}:{event['ts']}")):
+
+        async def heard() -> Answer | None:
+            # A mention arrives twice, as two events, so it is the message that must be new.
+            if not await self.desk.is_new(address_of(f"{scene.channel}:{event['ts']}")):
+                return None
             spoken = Spoken(scene.thread, scene.thread or (None if scene.direct else event["ts"]), bool(mentions))
             typed = replace(await self._decoded(scene, text), attachment=self._attachment(event))
-            await self._answer(scene, self.desk.hear(scene.origin, typed, spoken))
+            return await self.desk.hear(scene.origin, typed, spoken)
+
+        async def heard_in_thread(thread: str) -> Answer | None:
+            return await heard() if await self.desk.follows(scene.origin.address, thread) else None
+
+        if scene.direct or mentions:
+            await self._answer(scene, heard())
+        elif scene.thread and event.get("parent_user_id") == me.user_id:
+            await self._answer(scene, heard_in_thread(scene.thread))
+        elif scene.thread and await self.desk.follows(scene.origin.address, scene.thread):
+            await self._answer(scene, heard())
 
     def _attachment(self, event: Json) -> Attachment | None:
         match event.get("files"):
@@ -175,6 +191,11 @@ class Listeners:
         replier = self.replier(scene)
         try:
             answer = await coming
+        except (asyncio.CancelledError, Deposed):
+            # Slack has had its acknowledgement, so it will neither repeat the request nor show an error.
+            with suppress(PlatformError, TimeoutError):
+                await asyncio.wait_for(replier.show(_CUT_OFF), _LAST_WORD_SECONDS)
+            raise
         except Exception:
             with suppress(PlatformError):
                 await replier.show(_FAULT)
@@ -196,6 +217,8 @@ async def _contained(handle: Handler, body: Json) -> None:
     """One request's fault must not end the others, or the connection."""
     try:
         await handle(body)
+    except Deposed:
+        log.warning("A request from Slack came after this duly had lost the lead.")
     except PlatformError as error:
         log.warning("A request from Slack went unanswered. %s", error)
     except Exception:

@@ -109,9 +109,9 @@ async def _page(heading: str, lines: AsyncGenerator[str, None], arguments: Argum
     shown: list[str] = []
     async with aclosing(lines):
         async for line in lines:
+            if length and length + len(line) >= _PAGE_LENGTH:
+                page, length = page + 1, 0
             length += len(line) + 1
-            if length > _PAGE_LENGTH:
-                page, length = page + 1, len(line) + 1
             if page > wanted:
                 shown.append(f"There is more. Call again with the same arguments and page={page}.")
                 break

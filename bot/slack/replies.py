@@ -72,7 +72,7 @@ class Replier:
     async def _write_directly(self, page: Page) -> None:
         account = self._scene.origin.account
         thread = self._scene.thread if self._scene.direct and not self._scene.response_url else None
-        await self._pace.wait_turn(account)
+        await self._pace.wait_turn(account, urgent=True)
         try:
             await self._poster.post(account, page, thread=thread)
         except Rejected:

@@ -8,13 +8,11 @@ from bot.slack.contents import contents
 from bot.slack.escapes import Decoder
 from bot.slack.workspace import Workspace
 from scheduler.platform import Period
-from scheduler.tools.tool import RESULT_LIMIT
 
 TIME = "%a %Y-%m-%d %H:%M"
 
 # History lists a thread only under its parent's time, however new its replies are.
 _OLDEST_PARENT = timedelta(days=7)
-_LONGEST_MESSAGE = RESULT_LIMIT // 2
 _COMINGS_AND_GOINGS = ("channel_join", "channel_leave", "group_join", "group_leave")
 
 
@@ -56,8 +54,6 @@ class Transcript:
     async def _line(self, post: Json, period: Period, lead: str = "") -> str:
         # Further lines are indented, so that no message can pass for someone else's.
         text = "\n      ".join((await self._decoder.decode(contents(post))).text.splitlines())
-        if len(text) > _LONGEST_MESSAGE:
-            text = f"{text[:_LONGEST_MESSAGE]}… [{len(text) - _LONGEST_MESSAGE} more characters left out]"
         at = datetime.fromtimestamp(float(post["ts"]), period.zone)
         thread = f" (thread {post['ts']}, replies: {post['reply_count']})" if post.get("reply_count") else ""
         return f"{lead}[{at:{TIME}}] {await self._author(post)}{thread}: {text}"

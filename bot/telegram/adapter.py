@@ -1,6 +1,7 @@
 """Telegram as a `Chat`."""
 
 from collections.abc import Mapping, Sequence
+from contextlib import aclosing
 from datetime import datetime
 
 from telegram import Bot
@@ -11,6 +12,7 @@ from bot.telegram import places, posting
 from bot.telegram.addresses import Target
 from bot.telegram.answers import Answers
 from bot.telegram.api import Api
+from bot.telegram.backlog import Backlog
 from bot.telegram.faults import WEBHOOK_SET
 from bot.telegram.inbox import Inbox
 from bot.telegram.pace import Pace, Rate
@@ -22,9 +24,6 @@ from scheduler.tools.tool import Tool
 
 
 class Telegram:
-    resends = 1
-    """A bot cannot read a chat back, so an unconfirmed message is sent once more, with a label."""
-
     # With their bursts, these stay within 1 a second in a chat, 20 a minute in a group, and 30 a second in all.
     chat_rate = Rate(1, seconds=1)
     group_rate = Rate(5, seconds=20)
@@ -34,6 +33,8 @@ class Telegram:
     retry_seconds = 1.0
     press_seconds = 2.0
     """How long a press may stay unacknowledged, in the hope of answering it with an alert."""
+    store_after_seconds = 0.1
+    """The next poll waits this long for the updates in hand. Those that take longer are stored."""
 
     def __init__(self, token: str, *, api_url: str | None = None) -> None:
         self.presence = Presence()
@@ -42,9 +43,12 @@ class Telegram:
 
     async def listen(self, desk: Desk) -> None:
         answers = Answers(self._api, self._pace, self.retry_seconds)
-        await Poller(self._api, self.presence, self.retry_seconds).run(
-            Inbox(self._api, answers, desk, self.press_seconds).handle
-        )
+        inbox = Inbox(self._api, answers, desk, self.press_seconds)
+        poller = Poller(self._api, self.presence, self.retry_seconds)
+        source = f"telegram:{(await poller.connect()).id}"
+        async with aclosing(Backlog(desk, source, inbox.handle, self.store_after_seconds)) as backlog:
+            await backlog.resume()
+            await poller.run(backlog.take, desk.tenure)
 
     async def invitation_link(self, code: str) -> str:
         return f"{await self._api.link()}?start={code}"
@@ -83,13 +87,14 @@ class Telegram:
     def simplify(self, part: Part) -> list[Part]:
         return [post.to_part() for post in plainer(Post.from_part(part))]
 
-    async def wait_turn(self, address: str) -> None:
-        await self._pace.wait(Target.parse(address))
+    async def wait_turn(self, address: str, *, urgent: bool = False) -> None:
+        await self._pace.wait(Target.parse(address), urgent=urgent)
 
     async def send(self, envelope: Envelope) -> str:
         return await self._post(envelope, Post.from_part(envelope.part))
 
     async def resend(self, envelope: Envelope, since: datetime) -> str:
+        """A bot cannot read a chat back, so an unconfirmed message is sent again with a label."""
         return await self._post(envelope, as_repeat(Post.from_part(envelope.part)))
 
     async def update(self, envelope: Envelope, message_id: str) -> None:
@@ -103,5 +108,5 @@ class Telegram:
         chat, _, number = (envelope.reply_to or "").partition(":")
         # In the supergroup that a group has become, the same number is another message.
         reply_to = int(number) if chat == str(target.chat) and not envelope.first_id else None
-        async with self._pace.sending():
+        async with self._pace.sending(urgent=envelope.urgent):
             return target.id_of(await posting.send(self._api, target, post, reply_to=reply_to))

@@ -15,11 +15,12 @@ from bot.telegram import posting
 from bot.telegram.addresses import Target, address_of
 from bot.telegram.api import Api
 from bot.telegram.pace import Pace
-from bot.telegram.parts import Post, as_answer, plainer, posts_for
+from bot.telegram.parts import Post, as_answer, as_repeat, plainer, posts_for
 from bot.telegram.prompts import Asked, prompt_posts
-from scheduler.platform import Gone, Rejected, TryLater
+from scheduler.platform import Gone, Passing, Rejected, TryLater, Uncertain
 
-_RETRIES = 2
+_RETRIES = 6
+"""With back-off, they take a minute."""
 
 
 @dataclass(frozen=True)
@@ -69,7 +70,7 @@ class Answers:
         *posts, last = prompt_posts(prompt, link, mention=asker.user if in_group else None)
         await self._send(asker.target, posts, None)
         box = ForceReply(selective=in_group, input_field_placeholder=prompt.title or None)
-        await self._retry(partial(posting.send, self._api, asker.target, last, reply_to=asker.message, force_reply=box))
+        await self._retry(partial(posting.send, self._api, asker.target, reply_to=asker.message, force_reply=box), last)
 
     async def _tell_privately(self, asker: Asker, card: Card) -> None:
         chat = Span("our private chat", link=await self._api.link())
@@ -84,7 +85,7 @@ class Answers:
         target = asker.target
         first, *rest = await asyncio.to_thread(posts_for, card)
         try:
-            await self._retry(partial(posting.edit, self._api, target.chat, asker.message, _marked(first, target)))
+            await self._retry(partial(posting.edit, self._api, target.chat, asker.message), _marked(first, target))
         except Rejected:
             await self._retire(target.chat, asker.message)
             rest.insert(0, first)
@@ -98,22 +99,24 @@ class Answers:
         for index, post in enumerate(posts):
             # A person is waiting, so the first message does not queue behind results.
             if index:
-                await self._pace.wait(target)
+                await self._pace.wait(target, urgent=True)
             try:
-                await self._retry(partial(posting.send, self._api, target, _marked(post, target), reply_to=reply_to))
+                await self._retry(partial(posting.send, self._api, target, reply_to=reply_to), _marked(post, target))
             except Rejected:
                 if not (plain := plainer(post)):
                     raise
                 await self._send(target, plain, reply_to)
             reply_to = None
 
-    async def _retry(self, attempt: Callable[[], Awaitable[object]]) -> object:
-        for _ in range(_RETRIES):
+    async def _retry(self, attempt: Callable[[Post], Awaitable[object]], post: Post) -> object:
+        sent = post
+        for retries in range(_RETRIES):
             try:
-                return await attempt()
-            except TryLater as fault:
-                await asyncio.sleep(fault.seconds or self._retry_seconds)
-        return await attempt()
+                return await attempt(sent)
+            except Passing as fault:
+                sent = as_repeat(post) if isinstance(fault, Uncertain) else sent
+                await asyncio.sleep(fault.seconds or self._retry_seconds * 2**retries)
+        return await attempt(sent)
 
 
 def _marked(post: Post, target: Target) -> Post:

@@ -5,21 +5,45 @@ import json
 import logging
 import os
 import re
-from collections.abc import Awaitable, Callable
+from collections.abc import AsyncIterator, Awaitable, Callable
 from contextlib import suppress
-from typing import Any, TypeVar
+from typing import Any, TypeVar, cast
 
+import httpx
 from telegram import Bot, User
 from telegram.error import TelegramError
 from telegram.request import HTTPXRequest
 
 from bot.telegram.faults import WRONG_TOKEN, classify
-from scheduler.platform import Broken
+from scheduler.platform import LONGEST_ANSWER, Broken
 
 T = TypeVar("T")
 
 _TOKEN = re.compile(r"\d+:[\w-]+", re.ASCII)
 _URL_LOGGERS = ("httpx", "telegram.Bot")
+_LONGEST_CALL = 4
+"""In timeouts. The SDK's own are for each chunk, so an answer that trickles would never end."""
+
+
+class _BoundedStream(httpx.AsyncByteStream):
+    def __init__(self, stream: httpx.AsyncByteStream) -> None:
+        self._stream = stream
+
+    async def __aiter__(self) -> AsyncIterator[bytes]:
+        length = 0
+        async for chunk in self._stream:
+            if (length := length + len(chunk)) > LONGEST_ANSWER:
+                raise httpx.ReadError("The answer is too long.")
+            yield chunk
+
+    async def aclose(self) -> None:
+        await self._stream.aclose()
+
+
+async def _bound(response: httpx.Response) -> None:
+    response.stream = _BoundedStream(cast(httpx.AsyncByteStream, response.stream))
+    # None was asked for, and unpacking one would get around the bound.
+    response.headers.pop("Content-Encoding", None)
 
 
 class _Request(HTTPXRequest):
@@ -43,12 +67,20 @@ class Api:
         self._me: User | None = None
 
     async def call(
-        self, request: Callable[[Bot], Awaitable[T]], *, chat: int | None = None, repeatable: bool = True
+        self,
+        request: Callable[[Bot], Awaitable[T]],
+        *,
+        chat: int | None = None,
+        repeatable: bool = True,
+        waits: float = 0,
     ) -> T:
-        """Make one attempt. If it is not `repeatable`, a lost answer is `Uncertain`."""
+        """Make one attempt. If it is not `repeatable`, a lost answer is `Uncertain`. A poll `waits`, in seconds."""
         bot = await self._open()
         try:
-            return await request(bot)
+            async with asyncio.timeout(self._timeout * _LONGEST_CALL + waits):
+                return await request(bot)
+        except TimeoutError as error:
+            fault = classify(error, chat=chat, repeatable=repeatable)
         except TelegramError as error:
             error.message = error.message.replace(self._token, "<token>")
             fault = classify(error, chat=chat, repeatable=repeatable)
@@ -87,7 +119,15 @@ class Api:
         os.environ.setdefault("PTB_TIMEDELTA", "1")
         for name in _URL_LOGGERS:
             logging.getLogger(name).addFilter(self._lacks_token)
-        request = _Request(read_timeout=self._timeout, write_timeout=self._timeout, connect_timeout=10)
+        options = {
+            "event_hooks": {"response": [_bound]},
+            "headers": {"Accept-Encoding": "identity"},
+            # With a limit on connections, one person's presses could take them all.
+            "limits": httpx.Limits(max_connections=None, max_keepalive_connections=64),
+        }
+        request = _Request(
+            read_timeout=self._timeout, write_timeout=self._timeout, connect_timeout=10, httpx_kwargs=options
+        )
         files = self._url.removesuffix("bot") + "file/bot"
         return Bot(self._token, self._url, files, request=request, get_updates_request=request)
 

@@ -20,6 +20,7 @@ from bot.telegram.answers import Answers, Asker
 from bot.telegram.api import Api
 from bot.telegram.reading import Heard, Invitation, Meaning, PromptAnswer, read
 from scheduler.platform import PlatformError
+from storage.database import Deposed
 
 log = logging.getLogger(__name__)
 
@@ -44,21 +45,24 @@ class Inbox:
         self._answers = answers
         self._desk = desk
         self._press_seconds = press_seconds
-        self._turns: WeakValueDictionary[int, asyncio.Lock] = WeakValueDictionary()
+        self._turns: WeakValueDictionary[tuple[int, User | None], asyncio.Lock] = WeakValueDictionary()
 
-    async def handle(self, update: Update) -> None:
+    async def handle(self, update: Update, arrived_at: float) -> None:
         try:
-            await self._route(update, await self._api.me())
-        except PlatformError as fault:
-            log.warning("An answer may be lost. %s", fault, extra={"event": "telegram.answer_failed"})
-        except Exception:
+            await self._route(update, await self._api.me(), datetime.fromtimestamp(arrived_at, UTC))
+        except* Deposed:
+            raise Deposed from None
+        except* PlatformError as faults:
+            log.warning("An answer may be lost. %s", faults.exceptions[0], extra={"event": "telegram.answer_failed"})
+        except* Exception:
             log.exception("A Telegram update could not be handled.", extra={"event": "telegram.update_failed"})
 
-    async def _route(self, update: Update, me: User) -> None:
+    async def _route(self, update: Update, me: User, arrived_at: datetime) -> None:
         event = f"telegram:{me.id}:{update.update_id}"
         match update.callback_query or update.chat_member or update.message or update.channel_post:
             case CallbackQuery(data=str(action), message=card) as query if card:
-                await self._press(event, query.id, Asker(query.from_user, Target.of(card), card.message_id), action)
+                asker = Asker(query.from_user, Target.of(card), card.message_id)
+                await self._press(event, query.id, asker, partial(self._pressed, asker.origin, action, arrived_at))
             case ChatMemberUpdated(new_chat_member=member) if member.status in _MAY_NOT_POST:
                 await self._once(event, partial(self._desk.review, address_of(member.user.id)))
             case Message(left_chat_member=User() as user) if user.id != me.id:
@@ -66,8 +70,8 @@ class Inbox:
             case Message(migrate_to_chat_id=int(new), chat_id=old):
                 await self._once(event, partial(self._desk.moved, address_of(old), address_of(new)))
             case Message() as message if meaning := read(message, me, self._attachment(message)):
-                # A chat's messages are taken in the order in which they were written.
-                async with self._turns.setdefault(message.chat_id, asyncio.Lock()):
+                # One person's messages in a chat are taken in order, and hold up nobody else's.
+                async with self._turns.setdefault((message.chat_id, message.from_user), asyncio.Lock()):
                     await self._message(event, message, meaning)
 
     def _attachment(self, message: Message) -> Attachment | None:
@@ -82,6 +86,8 @@ class Inbox:
             return None
         try:
             answer = await act()
+        except Deposed:
+            raise
         except Exception:
             log.exception("A request from Telegram failed.", extra={"event": "telegram.request_failed"})
             answer = Reply(_FAILED)
@@ -116,9 +122,12 @@ class Inbox:
             return await self._desk.hear(origin, meaning.typed, meaning.spoken)
         return await self._desk.say(origin, meaning)
 
-    async def _press(self, event: str, query: str, asker: Asker, action: str) -> None:
+    async def _pressed(self, origin: Origin, action: str, at: datetime) -> Answer:
+        return Reply(_TOO_OLD) if datetime.now(UTC) - at > LONGEST_WAIT else await self._desk.press(origin, action)
+
+    async def _press(self, event: str, query: str, asker: Asker, act: Callable[[], Awaitable[Answer]]) -> None:
         async with asyncio.TaskGroup() as tasks:
-            pressing = tasks.create_task(self._once(event, partial(self._desk.press, asker.origin, action)))
+            pressing = tasks.create_task(self._once(event, act))
             # The button spins until the press is acknowledged, and an alert can only go with that.
             await asyncio.wait([pressing], timeout=self._press_seconds)
             alert = _alert_for(pressing.result()) if pressing.done() else None

@@ -8,6 +8,7 @@ from typing import NamedTuple
 
 from aiolimiter import AsyncLimiter
 
+from bot.pacing import Turns
 from bot.telegram.addresses import Target
 
 _LIMIT_OVER_PACE = 1.1
@@ -24,23 +25,24 @@ class Rate(NamedTuple):
 
 class Pace:
     def __init__(self, *, chat: Rate, group: Rate, overall: Rate) -> None:
-        self._chats: defaultdict[int, AsyncLimiter] = defaultdict(lambda: AsyncLimiter(*chat))
-        self._groups: defaultdict[int, AsyncLimiter] = defaultdict(lambda: AsyncLimiter(*group))
-        self._overall = AsyncLimiter(*overall)
+        self._chats = defaultdict[int, Turns](lambda: Turns(AsyncLimiter(*chat)))
+        self._groups = defaultdict[int, Turns](lambda: Turns(AsyncLimiter(*group)))
+        self._overall = Turns(AsyncLimiter(*overall))
         self._places = asyncio.Semaphore(round(overall.messages / overall.seconds * _LIMIT_OVER_PACE))
+        self._turns_for_places = Turns(self._places)
         self._trips, self._quickest_trip = 0, 1.0
 
-    async def wait(self, target: Target) -> None:
+    async def wait(self, target: Target, *, urgent: bool) -> None:
         # Slowest first, so that no turn is held while waiting long for another.
         if not target.is_private:
-            await self._groups[target.chat].acquire()
-        await self._chats[target.chat].acquire()
-        await self._overall.acquire()
+            await self._groups[target.chat].take(urgent=urgent)
+        await self._chats[target.chat].take(urgent=urgent)
+        await self._overall.take(urgent=urgent)
 
     @asynccontextmanager
-    async def sending(self) -> AsyncIterator[None]:
+    async def sending(self, *, urgent: bool = False) -> AsyncIterator[None]:
         """Hold one of a second's places. Messages that have had their turns bunch up wherever something stalls."""
-        await self._places.acquire()
+        await self._turns_for_places.take(urgent=urgent)
         loop = asyncio.get_running_loop()
         began = loop.time()
         try:

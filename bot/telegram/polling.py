@@ -1,22 +1,23 @@
-"""Long polling that lets Telegram forget an update only once it has been handled.
+"""Long polling that lets Telegram forget an update only once it is safe.
 
-The SDK's own updater confirms an update before its handler has run, so a crash would lose it.
+The SDK's own updater confirms an update before its handler has run, so a crash would lose it. Nor can an update stay
+unconfirmed while it is handled: the server then gives only that one to a bot that keeps asking.
 """
 
 import asyncio
 import logging
-from collections.abc import Awaitable, Callable, Coroutine
+from collections.abc import Awaitable, Callable, Sequence
 from contextlib import suppress
 from functools import partial
-from itertools import takewhile
-from typing import Any, TypeVar
+from typing import NoReturn, TypeVar
 
-from telegram import Bot, Update
+from telegram import Bot, Update, User
 
 from bot.chat import Presence
 from bot.telegram.api import Api
 from bot.telegram.faults import Contested
 from scheduler.platform import Broken, PlatformError, Rejected, TryLater
+from scheduler.tenure import Tenure
 
 log = logging.getLogger(__name__)
 
@@ -25,7 +26,6 @@ T = TypeVar("T")
 _KINDS = (Update.MESSAGE, Update.CHANNEL_POST, Update.CALLBACK_QUERY, Update.CHAT_MEMBER)
 _MENU = (("schedule", "Make a schedule, or manage yours"), ("help", "What I can do"))
 _POLL_SECONDS = 25
-_LOOK_AGAIN_SECONDS = 0.25
 _LONGEST_PAUSE_SECONDS = 30
 
 
@@ -35,29 +35,25 @@ class Poller:
         self._retry_seconds = retry_seconds
         self._conflicts: set[str] = set()
 
-    async def run(self, handle: Callable[[Update], Coroutine[Any, Any, None]]) -> None:
+    async def connect(self) -> User:
         me = await self._persist(self._api.me)
         await self._persist(self._set_menu)
         log.info("Connected to Telegram as @%s.", me.username, extra={"event": "telegram.connected"})
-        unconfirmed: dict[int, asyncio.Task[None]] = {}
+        return me
+
+    async def run(self, take: Callable[[Sequence[Update]], Awaitable[None]], tenure: Tenure) -> NoReturn:
+        """Updates are confirmed once `take` has returned."""
         offset = None
-        try:
-            while True:
-                for update in await self._persist(partial(self._fetch, offset)):
-                    if update.update_id not in unconfirmed:
-                        unconfirmed[update.update_id] = asyncio.create_task(handle(update))
-                if unconfirmed:
-                    # While an update is unconfirmed, a poll returns at once.
-                    await asyncio.wait(unconfirmed.values(), timeout=_LOOK_AGAIN_SECONDS)
-                handled = list(takewhile(lambda number: unconfirmed[number].done(), unconfirmed))
-                # No offset is kept beyond one poll: after a quiet week, ids start again at random.
-                offset = handled[-1] + 1 if handled else None
-                for number in handled:
-                    del unconfirmed[number]
-        finally:
-            for task in unconfirmed.values():
-                task.cancel()
-            await asyncio.gather(*unconfirmed.values(), return_exceptions=True)
+        while True:
+            updates: Sequence[Update] = ()
+            # A poll would end that of the next leader.
+            async with tenure.while_sure():
+                updates = await self._persist(partial(self._fetch, offset))
+            if not tenure.is_sure:
+                self._presence.down()
+            await take(updates)
+            # No offset is kept beyond one poll: after a quiet week, ids start again at random.
+            offset = updates[-1].update_id + 1 if updates else None
 
     async def _set_menu(self) -> None:
         with suppress(Rejected):
@@ -65,7 +61,7 @@ class Poller:
 
     async def _fetch(self, offset: int | None) -> tuple[Update, ...]:
         return await self._api.call(
-            partial(Bot.get_updates, offset=offset, timeout=_POLL_SECONDS, allowed_updates=_KINDS)
+            partial(Bot.get_updates, offset=offset, timeout=_POLL_SECONDS, allowed_updates=_KINDS), waits=_POLL_SECONDS
         )
 
     async def _persist(self, attempt: Callable[[], Awaitable[T]]) -> T:

@@ -3,7 +3,7 @@
 from collections.abc import Iterable
 
 from scheduler import lifecycle
-from scheduler.delivery.notices import Asking, Note, Undelivered
+from scheduler.delivery.notices import Alert, Asking, Note, Undelivered
 from scheduler.errors import Refusal
 from scheduler.plan import Plan
 from scheduler.transaction import Transaction
@@ -68,8 +68,8 @@ def redirect(tx: Transaction, affected: Iterable[Schedule], old: str, new: str, 
 
 
 def _counts(delivery: Delivery) -> bool:
-    """A notice that fails makes no further notice."""
-    return delivery.run_id is not None or _is_request(delivery)
+    """Results, requests and alerts do. Any other notice that fails makes no further notice."""
+    return delivery.run_id is not None or delivery.notice["kind"] in (Asking.__name__, Alert.__name__)
 
 
 def _is_request(delivery: Delivery) -> bool:

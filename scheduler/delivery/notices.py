@@ -1,11 +1,16 @@
 """What the scheduler has to say, as data. `bot` turns each into a card."""
 
 from dataclasses import dataclass, field
-from typing import Any, Literal, TypedDict
+from typing import Any, ClassVar, Literal, TypedDict, TypeVar
+
+N = TypeVar("N", bound="Notice")
 
 
 @dataclass(frozen=True, kw_only=True)
 class Notice:
+    urgent: ClassVar[bool] = False
+    """It goes ahead of routine posts in other chats."""
+
     schedule_id: str
     schedule_name: str
     run_id: int | None = None
@@ -102,6 +107,8 @@ class Item(TypedDict):
 class Asking(Notice):
     """A card of approvals or of questions."""
 
+    urgent = True
+
     card: int
     questions: bool
     owner: str
@@ -115,6 +122,8 @@ class Asking(Notice):
 
 @dataclass(frozen=True, kw_only=True)
 class Expiring(Notice):
+    urgent = True
+
     card: int
     expires: str
 
@@ -122,6 +131,8 @@ class Expiring(Notice):
 @dataclass(frozen=True, kw_only=True)
 class Alert(Notice):
     """A finding, as it stands."""
+
+    urgent = True
 
     finding: int
     title: str
@@ -141,8 +152,29 @@ class Alert(Notice):
 
 @dataclass(frozen=True, kw_only=True)
 class Resolved(Notice):
+    urgent = True
+
     title: str
     lasted: str
+
+
+@dataclass(frozen=True, kw_only=True)
+class Group(Notice):
+    """Many alerts on one card, or many notes that they are resolved."""
+
+    schedule_id: str = ""
+    schedule_name: str = ""
+    card: int | None
+    """None where there are no buttons, so that all must be told at once."""
+    items: list[dict[str, Any]]
+    """Each notice as JSON."""
+
+    @property
+    def subject(self) -> str:
+        return f"group:{self.card}"
+
+    def of_kind(self, kind: type[N]) -> list[N]:
+        return [notice for notice in map(Notice.from_json, self.items) if isinstance(notice, kind)]
 
 
 @dataclass(frozen=True, kw_only=True)

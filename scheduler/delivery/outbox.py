@@ -3,12 +3,18 @@
 import asyncio
 import time
 from collections.abc import Collection
+from contextlib import suppress
+from dataclasses import replace
+from datetime import datetime
+from functools import partial
 
 from scheduler.bell import Lanes
-from scheduler.delivery.sending import send_next_part
+from scheduler.delivery import grouping
+from scheduler.delivery.sending import LONGEST_WAIT, send_next_part
 from scheduler.installation import Installation
 from scheduler.moments import now
-from scheduler.platform import platform_of
+from scheduler.platform import chat_of, platform_of
+from scheduler.tenure import Tenure
 from storage import deliveries
 
 REST = 20
@@ -18,15 +24,28 @@ NEAR = 10
 
 
 class Outbox:
-    def __init__(self, duly: Installation, platforms: Collection[str], schedule_id: str | None = None) -> None:
+    def __init__(
+        self,
+        duly: Installation,
+        platforms: Collection[str],
+        schedule_id: str | None = None,
+        tenure: Tenure | None = None,
+    ) -> None:
         """Rows for other platforms wait. With a `schedule_id`, so do chats that have nothing of that schedule."""
-        self._duly, self._platforms, self._schedule_id = duly, platforms, schedule_id
+        self._duly = replace(duly, db=duly.db.reserved())
+        self._platforms, self._schedule_id, self._tenure = platforms, schedule_id, tenure or Tenure()
+        self._urgent: Collection[str] = ()
+        """The addresses for which something urgent waits. What is ahead of it there is urgent too."""
+        self._routine_waits: dict[str, asyncio.Timeout] = {}
         self.lanes = Lanes[str](duly.bell)
 
     async def look(self) -> bool:
         """True if a retry is near, which no bell announces."""
         began, soon = time.monotonic(), await self._due_within(NEAR)
-        for address in (address for address, seconds in soon.items() if seconds <= 0):
+        self._urgent = await self._duly.db.read(deliveries.urgent_addresses) if soon else ()
+        for address in self._routine_waits.keys() & self._urgent:
+            self._routine_waits.pop(address).reschedule(0)
+        for address in (address for address, seconds in soon if seconds <= 0):
             self.lanes.open(address, self._send_next)
         if self.lanes:
             # Each message that is sent asks for another look, and a look reads the whole backlog.
@@ -37,15 +56,39 @@ class Outbox:
         """Nothing is being sent, or is due to be tried within `patience` seconds."""
         return not self.lanes and not await self._due_within(patience)
 
-    async def _due_within(self, seconds: float) -> dict[str, float]:
+    async def _due_within(self, seconds: float) -> list[tuple[str, float]]:
         heads = await self._duly.db.read(deliveries.heads, self._schedule_id)
-        present = now()
-        ours = ((address, at - present) for address, at in heads if platform_of(address) in self._platforms)
-        return {address: wait.total_seconds() for address, wait in ours if wait.total_seconds() <= seconds}
+        ours = ((address, _seconds_until(at)) for address, at in heads if platform_of(address) in self._platforms)
+        return [(address, wait) for address, wait in ours if wait <= seconds]
 
     async def _send_next(self, address: str) -> bool:
-        head = await self._duly.db.read(deliveries.head, address)
-        if head is None or head.not_before > now():
+        duly = self._duly
+        heads = await duly.db.read(deliveries.heads_at, address)
+        if not (head := next((head for head in heads if _seconds_until(head.not_before) <= 0), None)):
             return False
-        await send_next_part(self._duly, self._duly.platform(address), head)
+        if grouping.can_be_grouped(head) and await duly.db.read(grouping.is_burst, head):
+            await duly.transact(grouping.gather, head)
+        else:
+            await send_next_part(duly, head, self._tenure, partial(self._wait_turn, address, urgent=head.urgent))
         return True
+
+    async def _wait_turn(self, address: str, *, urgent: bool) -> bool:
+        """Returns whether the turn was an urgent one."""
+        wait_turn = partial(self._duly.platform(address).wait_turn, chat_of(address))
+        if not (urgent or address in self._urgent):
+            # A look cuts this wait short when something urgent arrives for the address.
+            with suppress(TimeoutError):
+                async with asyncio.timeout(None) as self._routine_waits[address]:
+                    try:
+                        await wait_turn()
+                    finally:
+                        self._routine_waits.pop(address, None)
+                return False
+        await wait_turn(urgent=True)
+        return True
+
+
+def _seconds_until(not_before: datetime) -> float:
+    """A moment that is further off than any wait was set while the clock was ahead, so it counts as past."""
+    seconds = (not_before - now()).total_seconds()
+    return 0 if seconds > LONGEST_WAIT else seconds

@@ -2,13 +2,18 @@
 
 import asyncio
 import logging
-from contextlib import suppress
-from datetime import timedelta
+from collections.abc import Awaitable, Callable, Iterator
+from contextlib import contextmanager, suppress
+from dataclasses import replace
+from datetime import datetime, timedelta
 from typing import Any
 
+from sqlalchemy.exc import OperationalError
+
+from scheduler import visibility
 from scheduler.bell import insist
-from scheduler.delivery import faults, updating
-from scheduler.delivery.notices import Notice, Spare
+from scheduler.delivery import faults, grouping, updating
+from scheduler.delivery.notices import Spare
 from scheduler.installation import Installation
 from scheduler.moments import now
 from scheduler.platform import (
@@ -17,14 +22,15 @@ from scheduler.platform import (
     Gone,
     Moved,
     Part,
+    Passing,
     Platform,
     PlatformError,
     Rejected,
-    TryLater,
     Uncertain,
     chat_of,
     under,
 )
+from scheduler.tenure import Tenure
 from scheduler.transaction import Transaction
 from storage import deliveries, messages
 from storage.tables import Delivery, DeliveryState
@@ -32,62 +38,111 @@ from storage.tables import Delivery, DeliveryState
 log = logging.getLogger(__name__)
 
 LONGEST_BACKOFF = 300
+LONGEST_WAIT = 3600
+"""Seconds, whatever a platform asks for."""
 GIVE_UP_AFTER = timedelta(hours=24)
+FEWEST_RETRIES = 20
+"""A day also passes when the clock jumps, or while duly is down."""
+CRASHES_AT_ONCE = 3
+"""After this many attempts that ended with no record, the next ones back off too."""
 
-UNCERTAIN = "The connection broke while it was being sent, more than once, so it may not have arrived."
 
-
-async def send_next_part(duly: Installation, platform: Platform, delivery: Delivery) -> None:
-    try:
-        parts = delivery.parts or await asyncio.to_thread(_rendered, platform, delivery, duly.settings.site)
-    except Exception:
-        log.exception("Delivery %s can't be rendered.", delivery.id)
+async def send_next_part(
+    duly: Installation, delivery: Delivery, tenure: Tenure, wait_turn: Callable[[], Awaitable[bool]]
+) -> None:
+    """`wait_turn` returns whether the part has become urgent."""
+    platform = duly.platform(delivery.address)
+    if not (parts := delivery.parts or await _render(duly, platform, delivery)):
         await duly.transact(_save, delivery, state="failed", error="It could not be formatted for this chat.")
-        return
-    # Where a resend is harmless, only faults of the chat count against a part, and not duly's own crashes.
-    if (min(delivery.doubts, delivery.retries) if platform.resends > 1 else delivery.doubts) > platform.resends:
-        await duly.transact(_pass_part, delivery, None, UNCERTAIN)
         return
     index = len(delivery.message_ids)
     shown_id, shown_part = updating.shown(delivery)
     if shown_id and shown_part == parts[index]:
         await duly.transact(_pass_part, delivery, shown_id, parts=parts)
         return
-    chat, _, reply_to = delivery.address.partition("#")
+    urgent = False
     # A malformed address is explained by the send.
     with suppress(Gone):
-        await platform.wait_turn(chat)
-    since = delivery.trying_since or now()
+        urgent = await wait_turn()
     # Marked first: whoever finds it like this knows that it may have landed. An update is safe to repeat.
     marks = {
         "state": "sending",
         "parts": parts,
         "doubts": 0 if shown_id else delivery.doubts + 1,
-        "trying_since": since,
+        "trying_since": delivery.trying_since or now(),
     }
-    if not (marked := await duly.db.write(deliveries.advance, delivery, **marks)):
+    if delivery.doubts - delivery.retries >= CRASHES_AT_ONCE:
+        marks["not_before"] = now() + _backoff(delivery.doubts)
+    marked = outcome = None
+    async with tenure.while_sure():
+        if marked := await duly.db.write(deliveries.advance, delivery, **marks):
+            outcome = await _attempt(platform, marked, shown_id, in_doubt=delivery.doubts > 0, urgent=urgent)
+    if marked is None or outcome is None:
         return
-    tag = f"{marked.created_at:%Y%m%d%H%M%S%f}-{marked.id}-{index}"
-    # A card's later parts do not go under its first, where its buttons would be out of sight.
-    first_id = None if marked.subject else next(filter(None, marked.message_ids), None)
-    envelope = Envelope(chat, parts[index], tag, first_id, reply_to or None, marked.created_at)
-    try:
-        if message_id := shown_id:
-            await platform.update(envelope, message_id)
-        else:
-            message_id = await (platform.resend(envelope, since) if delivery.doubts else platform.send(envelope))
-    except PlatformError as error:
-        log.warning("Sending to %s: %s", marked.address, error)
-        simpler = await asyncio.to_thread(platform.simplify, parts[index]) if isinstance(error, Rejected) else []
-        await duly.transact(_after_error, marked, error, simpler)
+    if isinstance(outcome, PlatformError):
+        log.warning("Sending to %s: %s", marked.address, outcome)
+        simpler = await _simplified(platform, parts[index]) if isinstance(outcome, Rejected) else []
+        await insist(lambda: duly.transact(_after_error, marked, outcome, simpler))
     else:
-        await insist(lambda: duly.transact(_pass_part, marked, message_id))
+        await insist(lambda: duly.transact(_pass_part, marked, outcome))
 
 
-def _rendered(platform: Platform, delivery: Delivery, site: str | None) -> list[Part]:
-    parts = platform.render(Notice.from_json(delivery.notice | {"run_id": delivery.run_id, "site": site}))
-    spare = len(delivery.shown or ()) - len(parts)
-    return parts + platform.render(Spare(schedule_id="", schedule_name="")) * spare if spare > 0 else parts
+async def _attempt(
+    platform: Platform, delivery: Delivery, shown_id: str | None, *, in_doubt: bool, urgent: bool
+) -> str | PlatformError:
+    """The id of the message, or what went wrong."""
+    chat, _, reply_to = delivery.address.partition("#")
+    index = len(delivery.message_ids)
+    tag = f"{delivery.created_at:%Y%m%d%H%M%S%f}-{delivery.id}-{index}"
+    # A card's later parts do not go under its first, where its buttons would be out of sight.
+    first_id = None if delivery.subject else next(filter(None, delivery.message_ids), None)
+    part = (delivery.parts or [])[index]
+    envelope = Envelope(chat, part, tag, first_id, reply_to or None, delivery.created_at, urgent)
+    try:
+        if shown_id:
+            await platform.update(envelope, shown_id)
+            return shown_id
+        if in_doubt:
+            return await platform.resend(envelope, delivery.trying_since or now())
+        return await platform.send(envelope)
+    except PlatformError as error:
+        return error
+    except Exception:
+        # Trying the same again would hold up its chat for good.
+        log.exception("Delivery %s met an unexpected fault.", delivery.id)
+        return Rejected("I met an unexpected fault while sending it. Ask the operator to look in duly's log.")
+
+
+async def _render(duly: Installation, platform: Platform, delivery: Delivery) -> list[Part]:
+    """Empty if it can't be rendered."""
+    with _formatting():
+        members = await duly.db.read(deliveries.in_group, delivery.id) if delivery.group_id else ()
+        notice = await visibility.shown_notice(duly, grouping.notice_for(delivery, members), delivery.address)
+        parts = await asyncio.to_thread(platform.render, replace(notice, site=duly.settings.site))
+        spare = len(delivery.shown or ()) - len(parts)
+        return parts + platform.render(Spare(schedule_id="", schedule_name="")) * spare if spare > 0 else parts
+    return []
+
+
+async def _simplified(platform: Platform, part: Part) -> list[Part]:
+    with _formatting():
+        return await asyncio.to_thread(platform.simplify, part)
+    return []
+
+
+@contextmanager
+def _formatting() -> Iterator[None]:
+    """A fault in one message must not hold up its chat. One of the database passes, so that is tried again."""
+    try:
+        yield
+    except OperationalError:
+        raise
+    except Exception:
+        log.exception("A message can't be formatted.")
+
+
+def _backoff(failures: int) -> timedelta:
+    return timedelta(seconds=min(2**failures, LONGEST_BACKOFF))
 
 
 def _after_error(tx: Transaction, delivery: Delivery, error: PlatformError, simpler: list[Part]) -> None:
@@ -107,14 +162,21 @@ def _after_error(tx: Transaction, delivery: Delivery, error: PlatformError, simp
             _save(tx, delivery, parts=[*parts[:index], *simpler, *parts[index + 1 :]], **unsent)
         case Rejected():
             _pass_part(tx, delivery, None, str(error))
-        case TryLater() if tx.now - (delivery.trying_since or tx.now) > GIVE_UP_AFTER:
-            _save(tx, delivery, state="failed", error=f"It was given up after a day of trying. {error}")
+        case Passing() if _is_hopeless(delivery, tx.now):
+            doubt = ", and may not have arrived" if doubts else ""
+            given_up = f"It was given up after a day of trying{doubt}. {error}"
+            _save(tx, delivery, state="uncertain" if doubts else "failed", error=given_up)
         case _:
             if isinstance(error, Broken) and str(error) != delivery.held_up_by:
                 faults.note_hold_up(tx, delivery, str(error))
-            asked = error.seconds if isinstance(error, TryLater) else 60 if isinstance(error, Broken) else None
-            wait = timedelta(seconds=min(2**delivery.retries, LONGEST_BACKOFF) if asked is None else asked)
-            _save(tx, delivery, not_before=tx.now + wait, retries=delivery.retries + 1, held_up_by=str(error), **unsent)
+            asked = error.seconds if isinstance(error, Passing) else 60 if isinstance(error, Broken) else None
+            wait = timedelta(seconds=min(asked, LONGEST_WAIT)) if asked else _backoff(delivery.retries)
+            unsent |= {"not_before": tx.now + wait, "retries": delivery.retries + 1, "held_up_by": str(error)}
+            _save(tx, delivery, **unsent)
+
+
+def _is_hopeless(delivery: Delivery, now: datetime) -> bool:
+    return delivery.retries >= FEWEST_RETRIES and now - (delivery.trying_since or now) > GIVE_UP_AFTER
 
 
 def _pass_part(
@@ -130,18 +192,21 @@ def _pass_part(
     parts = parts or delivery.parts or []
     # A card's buttons come last, and must not go out if some of what they approve did not.
     if len(message_ids) == len(parts) or (error and delivery.subject):
-        state = "sent" if error is None else "uncertain" if error == UNCERTAIN else "failed"
+        state = "sent" if error is None else "failed"
     fresh: dict[str, Any] = {"doubts": 0, "retries": 0, "trying_since": None, "held_up_by": None}
+    fresh["not_before"] = deliveries.AT_ONCE
     saved = _save(tx, delivery, state=state, parts=parts, message_ids=message_ids, error=error, **fresh)
     # Replies to a plain message, such as a call for stand-up notes, are for the team and not for an agent.
-    if saved and message_id and delivery.run_id and delivery.notice.get("form") != "typed":
+    is_report = delivery.run_id and not delivery.group_id and delivery.notice.get("form") != "typed"
+    if saved and message_id and is_report:
         messages.note(tx.db, under(chat_of(delivery.address), message_id), delivery.id)
 
 
 def _save(tx: Transaction, delivery: Delivery, /, *, gone: bool = False, **values: Any) -> bool:
     saved = deliveries.advance(tx.db, delivery, **values)
     if saved and saved.state not in deliveries.UNSENT:
-        faults.note_end(tx, saved, gone=gone)
+        for ended in (saved, *grouping.end_with(tx, saved)):
+            faults.note_end(tx, ended, gone=gone)
         if saved.outdated:
             updating.start_over(tx, saved)
     return saved is not None

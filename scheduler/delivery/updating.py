@@ -11,8 +11,9 @@ from storage.tables import Delivery
 
 def update_copies(tx: Transaction, notice: Notice) -> None:
     """Every card about the notice's subject."""
-    for delivery in deliveries.about(tx.db, notice.subject or ""):
-        delivery.notice = notice.to_json()
+    for copy in deliveries.about(tx.db, notice.subject or ""):
+        copy.notice = notice.to_json()
+        delivery = tx.db.get_one(Delivery, copy.group_id, with_for_update=True) if copy.group_id else copy
         if delivery.state in deliveries.UNSENT and delivery.parts:
             delivery.outdated = True
         elif delivery.state != "failed":

@@ -9,12 +9,14 @@ from bot.chat import Field, Form, Reply
 from bot.slack import Slack
 from scheduler.delivery.notices import Result
 from scheduler.platform import Envelope
+from scheduler.tenure import Tenure
 
 WHEN = Field("when", "When", live=True)
 
 
 class RecordingDesk:
     def __init__(self):
+        self.tenure = Tenure()
         self.answers = []
         """What it will answer, in turn. An exception is raised; a future is awaited."""
         self.said, self.pressed, self.reviewed, self.moves, self.events = [], [], [], [], []

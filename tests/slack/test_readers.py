@@ -159,13 +159,10 @@ async def test_a_busy_channel_comes_in_pages_with_each_message_once(chat, read):
     assert re.findall(r": n(\d+)", "".join(pages)) == [str(number) for number in range(250)]
 
 
-async def test_one_enormous_message_is_cut_with_a_word(chat, read):
+async def test_one_enormous_message_is_given_whole(chat, read):
     chat.post(SUPPORT, "word\n" * 8000, by=BOB, at=hour(1))
 
-    text = await read()
-
-    assert len(text) <= RESULT_LIMIT
-    assert text.endswith("more characters left out]")
+    assert (await read()).count("word") == 8000
 
 
 async def test_a_rate_limit_is_waited_out(chat, read):

@@ -12,6 +12,8 @@ class Mailbox:
         self.url, self.letters, self.recipients = None, [], []
         self.refusals = []
         """Its next answers to a recipient."""
+        self.hang_ups = 0
+        """After how many of the next letters it hangs up, without saying that it has taken them."""
 
     async def handle_RCPT(self, server, session, envelope, address, options):  # noqa: N802
         if self.refusals:
@@ -22,6 +24,9 @@ class Mailbox:
     async def handle_DATA(self, server, session, envelope):  # noqa: N802
         self.letters.append(message_from_bytes(envelope.content, policy=policy.default))
         self.recipients += envelope.rcpt_tos
+        if self.hang_ups:
+            self.hang_ups -= 1
+            server.transport.abort()
         return "250 OK"
 
 

@@ -67,19 +67,6 @@ async def test_on_telegram_an_uncertain_send_is_sent_once_more_with_a_label(tele
     assert "repeat" in repeat.lower()
 
 
-async def test_a_send_that_stays_uncertain_is_visible_and_holds_up_no_later_one(telegram, duly):
-    await counting(duly, telegram, SUPPORT)
-    telegram.fail_next_send("drop", times=2)
-
-    for _ in range(4):
-        await duly.run("count")
-    await retries(duly)
-
-    assert texts(telegram, SUPPORT) == ["number 2", "number 3", "number 4"]
-    assert [run["deliveries"][0]["status"] for run in await duly.history()] == ["uncertain", "sent", "sent", "sent"]
-    assert "may not have arrived" in texts(telegram, ADA)[0]
-
-
 async def test_a_long_result_goes_on_from_the_part_that_failed_without_running_again(chat, model, duly):
     lines = [f"Line {number:04} " + "x" * 70 for number in range(300)]
     model.script(reports("\n\n".join(lines)))

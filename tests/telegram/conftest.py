@@ -23,6 +23,8 @@ async def make_telegram(chat):
 
     def make(token=TOKEN, api_url=chat.env["DULY_TELEGRAM_API_URL"], **settings):
         quick = dict.fromkeys(("chat_rate", "group_rate", "overall_rate"), Rate(1000, 1)) | {"retry_seconds": 0.01}
+        # An update that Telegram has forgotten is then one that was handled.
+        quick["store_after_seconds"] = 20
         made.append(type("QuickTelegram", (Telegram,), quick | settings)(token, api_url=api_url))
         return made[-1]
 

@@ -5,6 +5,7 @@ from collections import defaultdict
 
 from bot.cards import Button, text_card
 from bot.chat import Reply
+from scheduler.tenure import Tenure
 
 PREVIEW = Reply(text_card("Every day", Button("Confirm", "confirm:1", "primary"), Button("Edit", "edit:1")))
 
@@ -16,6 +17,7 @@ class RecordingDesk:
         self.gates = defaultdict(_open_gate)
         """By text or action. A call waits while its gate is clear."""
         self._events = set()
+        self.tenure, self.stored = Tenure(), {}
 
     @property
     def texts(self):
@@ -49,6 +51,15 @@ class RecordingDesk:
         known = event in self._events
         self._events.add(event)
         return not known
+
+    async def store_events(self, source, bodies):
+        self.stored |= bodies
+
+    async def stored_events(self, source):
+        return list(self.stored.values())
+
+    async def remove_event(self, source, number):
+        del self.stored[number]
 
     async def _answer(self, request):
         await self.gates[request].wait()

@@ -5,7 +5,7 @@ import traceback
 import pytest
 
 from scheduler.platform import Broken
-from tests.standins.cast import ALICE, BOB
+from tests.standins.cast import ALICE
 from tests.standins.loopback import eventually, listening
 from tests.standins.telegram import TOKEN
 from tests.telegram.desk import RecordingDesk
@@ -78,32 +78,6 @@ async def test_a_webhook_is_explained_and_left_in_place(chat, telegram, caplog):
 
     assert events(caplog) == ["telegram.conflict"]
     assert "deleteWebhook" in caplog.text
-
-
-async def test_a_slow_command_holds_up_its_own_chat_and_no_other(chat, desk):
-    desk.gates["slow"].clear()
-    chat.write("slow", by=ALICE)
-    chat.write("next", by=ALICE)
-    await eventually(lambda: desk.said)
-    await chat.type("other", by=BOB)
-    desk.gates["slow"].set()
-    await chat.settled()
-
-    assert desk.texts == ["slow", "other", "next"]
-
-
-async def test_a_restart_finishes_what_was_cut_off_and_repeats_nothing_else(chat, telegram):
-    desk = RecordingDesk()
-    desk.gates["cut off"].clear()
-    chat.write("cut off", by=ALICE)
-    async with listening(telegram, desk):
-        await chat.type("finished", by=BOB)
-    desk.gates["cut off"].set()
-    async with listening(telegram, desk):
-        await chat.settled()
-
-    assert desk.texts == ["cut off", "finished", "cut off"]
-    assert len(chat.messages(ALICE)) == len(chat.messages(BOB)) == 1
 
 
 async def test_a_lower_update_id_after_a_quiet_week_is_still_handled(chat, desk):

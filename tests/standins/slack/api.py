@@ -22,6 +22,8 @@ class WebApi:
         self._chat, self._paced = chat, paced
         self._busy_until = {}
         self.faults = []
+        self.gates = {}
+        """By method: an event that its calls wait for."""
         self.routes = [
             web.route("*", "/api/{method}", self._serve_method),
             web.post("/respond/{id}", self._serve_response),
@@ -35,6 +37,8 @@ class WebApi:
         arguments = {**request.query, **(await request.post() if body is None else body)}
         token = request.headers.get("Authorization", "").removeprefix("Bearer ")
         chat.calls.append(name)
+        if name in self.gates:
+            await self.gates[name].wait()
         return await self._answer(request, name, lambda: self._call(name, token, arguments))
 
     async def _serve_response(self, request):

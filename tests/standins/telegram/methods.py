@@ -30,6 +30,7 @@ class Methods:
         self.webhook = ""
         self.menu = []
         self.poll = None
+        self.last_offset, self.last_polled_at = None, 0
         self.seconds_to_answer = 15
 
     async def get_me(self):
@@ -48,6 +49,9 @@ class Methods:
     async def get_updates(self, allowed_updates, offset=0, timeout=0):  # noqa: ASYNC109
         if self.webhook:
             raise Refused(409, "Conflict: can't use getUpdates method while webhook is active")
+        # The server slows down a bot that asks for the same updates in a tight loop.
+        is_repeat = offset == self.last_offset and time.monotonic() < self.last_polled_at + 0.5
+        self.last_offset, self.last_polled_at = offset, time.monotonic()
         world = self.world
         world.updates = [update for update in world.updates if update["update_id"] >= offset]
         self.poll = poll = object()
@@ -60,7 +64,7 @@ class Methods:
                         await world.changed.wait()
             if self.poll is not poll:
                 raise Refused(409, "Conflict: terminated by other getUpdates request")
-            return self._waiting(allowed_updates)[:100]
+            return self._waiting(allowed_updates)[: 1 if is_repeat else 100]
         finally:
             if self.poll is poll:
                 self.poll = None
