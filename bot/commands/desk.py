@@ -70,7 +70,9 @@ class FrontDesk:
             return await home.home(await self._asker(origin), page)
 
         answer = await _answered(cards())
-        return [answer.card] if isinstance(answer, Reply) else answer
+        drawn = [answer.card] if isinstance(answer, Reply) else answer
+        self._presses.shown(origin.account, drawn)
+        return drawn
 
     async def join(self, origin: Origin, code: str) -> Reply:
         return await _answered(self._duly.transact(invitations.join, origin, code))
