@@ -2,13 +2,12 @@
 
 import asyncio
 import hashlib
-import json
+import logging
 import re
-import tempfile
 from collections import Counter
 from contextlib import AsyncExitStack, suppress
+from fnmatch import fnmatchcase
 from functools import partial
-from typing import TextIO, cast
 
 import httpx2
 from mcp import Client, MCPError, types
@@ -16,11 +15,17 @@ from mcp.shared.exceptions import SessionNotFoundError
 
 from scheduler.config import Server
 from scheduler.errors import Refusal
+from scheduler.tools.results import text_of
+from scheduler.tools.stdio import LARGEST_ANSWER, TOO_LARGE, Child
 from scheduler.tools.tool import Arguments, Effect, OutcomeUnknown, Tool, ToolError
-from scheduler.tools.transports import ANSWER_WITHIN, TurnedAway, open_client
+from scheduler.tools.transports import ANSWER_WITHIN, TooLarge, TurnedAway, open_client
+
+log = logging.getLogger(__name__)
 
 START_WITHIN = 60
 """Seconds. `npx` and `uvx` download a server the first time that it starts."""
+MOST_TOOLS = 2000
+MOST_PAGES = 200
 
 _LONGEST_NAME = 64
 _NO_VERDICT = (
@@ -33,18 +38,28 @@ _NO_VERDICT = (
 """The library gives these codes to a gateway's 5xx and to an answer that it can't read, when the tool may have run."""
 
 
+class _ListTooLong(Exception):
+    pass
+
+
 class Connection:
     def __init__(self, name: str, server: Server) -> None:
         self._name, self._server = name, server
         self._holder: asyncio.Task[None] | None = None
         self._client: asyncio.Future[Client] | None = None
         self._closing = asyncio.Event()
+        self._child = Child(server)
 
     async def tools(self) -> list[Tool]:
         """Listing them also finds out whether the server has died, in which case it is started again."""
         if (was := self._client) and was.done() and not was.exception():
-            with suppress(Exception):
+            try:
                 return await self._list(was.result())
+            except _ListTooLong as error:
+                # A restart would only cut off the calls of other runs.
+                raise Refusal(str(error)) from None
+            except Exception as error:
+                log.info("The tool server %s is started again, after %s.", self._name, type(error).__name__)
         if was and was.done() and self._client is was:
             self._closing.set()
             self._client = None
@@ -54,7 +69,7 @@ class Connection:
         try:
             return await self._list(await asyncio.shield(self._client))
         except Exception as error:
-            raise Refusal(_cause(error)) from None
+            raise Refusal(TOO_LARGE if self._child.has_flooded else _cause(error)) from None
 
     async def close(self) -> None:
         if self._holder and self._client:
@@ -69,27 +84,27 @@ class Connection:
         """The library must open and close a connection in one task, and that task must outlive any one run."""
         if earlier:
             await asyncio.wait([earlier])
-        with tempfile.TemporaryFile("w+", errors="replace") as complaints:
-            try:
-                async with AsyncExitStack() as stack:
-                    async with asyncio.timeout(START_WITHIN):
-                        opened.set_result(await open_client(stack, self._server, cast(TextIO, complaints)))
-                    await closing.wait()
-            except Exception as error:
-                if not opened.done():
-                    complaints.seek(0)
-                    last_words = complaints.read(100_000).strip().rpartition("\n")[2][-300:]
-                    opened.set_exception(Refusal(re.sub(r"^duly: \d+: exec: ", "", last_words) or _cause(error)))
+        child = self._child = Child(self._server)
+        try:
+            async with AsyncExitStack() as stack:
+                async with asyncio.timeout(START_WITHIN):
+                    opened.set_result(await open_client(stack, self._server, child))
+                await closing.wait()
+        except Exception as error:
+            if not opened.done():
+                opened.set_exception(Refusal(re.sub(r"^duly: \d+: exec: ", "", child.last_words) or _cause(error)))
+
+    def _is_on(self, tool: types.Tool) -> bool:
+        def is_among(patterns: list[str]) -> bool:
+            return any(
+                fnmatchcase(name, each) for name in (tool.name, f"{self._name}_{tool.name}") for each in patterns
+            )
+
+        wanted = self._server.enabled_tools
+        return (wanted is None or is_among(wanted)) and not is_among(self._server.disabled_tools)
 
     async def _list(self, client: Client) -> list[Tool]:
-        pages: dict[str | None, list[types.Tool]] = {}
-        cursor = None
-        async with asyncio.timeout(ANSWER_WITHIN):
-            # An empty cursor is a valid one, though some servers mean it as the end.
-            while cursor not in pages:
-                page = await client.list_tools(cursor=cursor)
-                pages[cursor], cursor = page.tools, page.next_cursor
-        listed = {tool.name: tool for tools in pages.values() for tool in tools}.values()
+        listed = list(filter(self._is_on, await _all_tools(client)))
         names = _names_for_model([f"{self._name}_{tool.name}" for tool in listed])
         return [
             Tool(
@@ -107,17 +122,40 @@ class Connection:
     async def _execute(self, name: str, arguments: Arguments) -> str:
         """On the connection of now, which may be newer than the one that listed the tool."""
         with suppress(SessionNotFoundError):
-            return await _call(await self._current(), name, arguments)
+            return await self._call(name, arguments)
         # A server may end a session at any time, and has not made a call that came with it.
         await self.tools()
         try:
-            return await _call(await self._current(), name, arguments)
+            return await self._call(name, arguments)
         except SessionNotFoundError:
             raise ToolError("The server keeps ending its sessions.") from None
 
-    async def _current(self) -> Client:
+    async def _call(self, name: str, arguments: Arguments) -> str:
         assert self._client
-        return await asyncio.shield(self._client)
+        client, child = await asyncio.shield(self._client), self._child
+        try:
+            return await _call(client, name, arguments)
+        except OutcomeUnknown:
+            if child.has_flooded:
+                raise OutcomeUnknown(f"The server was stopped: {TOO_LARGE}.") from None
+            raise
+
+
+async def _all_tools(client: Client) -> list[types.Tool]:
+    tools: dict[str, types.Tool] = {}
+    followed: set[str | None] = set()
+    cursor, size = None, 0
+    async with asyncio.timeout(ANSWER_WITHIN):
+        # An empty cursor is a valid one, though some servers mean it as the end.
+        while cursor not in followed:
+            followed.add(cursor)
+            page = await client.list_tools(cursor=cursor)
+            tools |= {tool.name: tool for tool in page.tools}
+            cursor, size = page.next_cursor, size + len(page.model_dump_json())
+            if len(tools) > MOST_TOOLS or len(followed) > MOST_PAGES or size > LARGEST_ANSWER:
+                most = f"{MOST_TOOLS:,} tools, {MOST_PAGES} pages or {LARGEST_ANSWER // 2**20} MB"
+                raise _ListTooLong(f"its list of tools is too long, at more than {most}")
+    return list(tools.values())
 
 
 def _names_for_model(names: list[str]) -> list[str]:
@@ -152,27 +190,16 @@ async def _call(client: Client, name: str, arguments: Arguments) -> str:
         raise ToolError(_cause(error)) from None
     except Exception as error:
         raise OutcomeUnknown(f"The server did not answer: {_cause(error)}.") from None
-    text = "\n".join(map(_text, result.content))
-    if not text and result.structured_content is not None:
-        text = json.dumps(result.structured_content, ensure_ascii=False)
+    text = text_of(result)
     if result.is_error:
         raise ToolError(text or "The tool failed, and did not say why.")
     return text
 
 
-def _text(content: types.ContentBlock) -> str:
-    match content:
-        case types.TextContent(text=text) | types.EmbeddedResource(resource=types.TextResourceContents(text=text)):
-            return text
-        case types.ResourceLink():
-            return f"{content.name}: {content.uri}"
-    return f"[{content.type}, which cannot be shown as text]"
-
-
 def _cause(error: BaseException) -> str:
     while isinstance(error, BaseExceptionGroup):
         error = error.exceptions[0]
-    if isinstance(error.__cause__, TurnedAway):
+    if isinstance(error.__cause__, TurnedAway | TooLarge):
         error = error.__cause__
     return (
         "it did not answer in time"
