@@ -21,6 +21,7 @@ PATCH_PATIENCE = 120
 _LEAST_A_LINE = 200
 """A line counts as this many bytes at least, since many short ones cost more than one long one."""
 _LAST_WORDS = 4000
+_CAPS = {"max_memory_mb": "MB of memory", "max_processes": "processes and threads"}
 
 
 class Changes(BaseModel):
@@ -110,6 +111,10 @@ class Box:
             async for line in news:
                 if "changes" in (said := json.loads(line)):
                     self._answers.put_nowait(list(map(Changes.model_validate, said["changes"])))
+                elif "passed" in said:
+                    cap = f"{said['most']:,} {_CAPS[said['passed']]}"
+                    advice = f"The operator can raise {said['passed']}."
+                    self._fail("over its cap", f"The agent used more than {cap}, and was stopped. {advice}")
                 else:
                     await self._died(f"The agent {ending_of(said['exited'])} before it had reported")
         self._is_mute = True

@@ -1,7 +1,11 @@
 """For `duly doctor`: try each coding agent and each workspace. Each function raises a `Refusal` or gives a sentence."""
 
 import asyncio
+import os
 import shutil
+from collections.abc import Iterator
+from contextlib import suppress
+from pathlib import Path
 
 from scheduler.access import OPERATOR
 from scheduler.coding import vetting
@@ -10,12 +14,17 @@ from scheduler.coding.launch import Launch
 from scheduler.coding.ready import hosts_of, ready_for
 from scheduler.coding.serving import Answer
 from scheduler.coding.session import Session
+from scheduler.config import Agent
 from scheduler.errors import Refusal
 from scheduler.installation import Installation
 from scheduler.moments import counted
 from scheduler.plan import Plan
 from scheduler.runs.outcome import RunFailed
 from scheduler.tools.tool import Arguments
+
+_OWN_CGROUPS, _CGROUPS = Path("/proc/self/cgroup"), Path("/sys/fs/cgroup")
+_NO_LIMIT = 2**60
+"""Version 1 of cgroups writes a huge number for none."""
 
 
 class _Deaf:
@@ -39,9 +48,36 @@ async def try_agent(duly: Installation, name: str) -> str:
             raise Refusal(f"The agent {name} needs {program} for some of its tools. Install {package}.")
     try:
         async with Session(launch, _Deaf()).opened([], launch.agent.model):
-            return f"The agent {name} starts in a box, and can reach {', '.join(hosts_of(launch.agent)) or 'no host'}."
+            starts = (
+                f"The agent {name} starts in a box, and can reach {', '.join(hosts_of(launch.agent)) or 'no host'}."
+            )
     except RunFailed as failure:
         raise Refusal(f"The agent {name} does not start in a box. {failure}") from None
+    return " ".join([starts, *await asyncio.to_thread(list, _limits(duly, launch.agent))])
+
+
+def _limits(duly: Installation, agent: Agent) -> Iterator[str]:
+    yield f"It is stopped past {agent.max_memory_mb:,} MB of memory or {agent.max_processes:,} processes."
+    if not _has_limit("memory", "memory.max", "memory.limit_in_bytes"):
+        yield "The kernel does not cap its memory here, so it can overshoot: set MemoryMax on duly's service."
+    if os.getuid() == 0 and not _has_limit("pids", "pids.max", "pids.max"):
+        yield "The kernel does not cap its processes here, as duly runs as root: use another user, or set TasksMax."
+    if duly.servers.names and not agent.gets_servers:
+        yield "It gets no MCP server, as it has no `tools` in config.toml."
+
+
+def _has_limit(controller: str, file: str, file_in_version_1: str) -> bool:
+    """Whether duly's own cgroup has this limit, or one above it has. Its boxes are in the same one."""
+    for line in _OWN_CGROUPS.read_text().splitlines() if _OWN_CGROUPS.exists() else ():
+        _, controllers, path = line.split(":", 2)
+        if controllers in ("", controller):
+            own = Path(path.lstrip("/"))
+            for group in (own, *own.parents):
+                with suppress(OSError, ValueError):
+                    limit = _CGROUPS / controllers / group / (file_in_version_1 if controllers else file)
+                    if int(limit.read_text()) < _NO_LIMIT:
+                        return True
+    return False
 
 
 async def try_workspace(duly: Installation, name: str) -> str:

@@ -12,11 +12,13 @@ import os
 import re
 import resource
 import select
+import signal
 import socket
 import stat
 import subprocess
 import sys
 import threading
+import time
 from collections.abc import Callable
 from contextlib import suppress
 from functools import partial
@@ -26,26 +28,31 @@ from typing import Any
 
 Git = Callable[..., bytes]
 
-MOST_PROCESSES = 4096
+_MEASURE_EVERY = 0.05
 _FEW_BLOCKS = 16
 _PR_SET_DUMPABLE = 4
 _GIT = {"PATH": "/usr/local/bin:/usr/bin:/bin", "GIT_CONFIG_NOSYSTEM": "1", "GIT_CONFIG_GLOBAL": "/dev/null"}
+_SAYING = threading.RLock()
 
 
 def keep(control: socket.socket, ports: list[int]) -> None:
+    if os.getpid() != 1:
+        sys.exit("This runs only as the first process of a box.")
     # Or the agent could attach to this process, and untie it from duly.
     ctypes.CDLL(None).prctl(_PR_SET_DUMPABLE, 0)
-    _, allowed = resource.getrlimit(resource.RLIMIT_NPROC)
-    most = MOST_PROCESSES if allowed == resource.RLIM_INFINITY else min(allowed, MOST_PROCESSES)
-    resource.setrlimit(resource.RLIMIT_NPROC, (most, most))
     resource.setrlimit(resource.RLIMIT_CORE, (0, 0))
     listeners = [socket.create_server(("127.0.0.1", port)) for port in ports]
     socket.send_fds(control, [b"\n"], [listener.fileno() for listener in listeners])
     with control.makefile("rb") as orders:
         order = json.loads(orders.readline())
     _furnish(order)
+    # The kernel holds this one between two measurements. It is twice the cap, so that the cap is what gets reported.
+    _, allowed = resource.getrlimit(resource.RLIMIT_NPROC)
+    most = 2 * order["max_processes"] if allowed == resource.RLIM_INFINITY else min(allowed, 2 * order["max_processes"])
+    resource.setrlimit(resource.RLIMIT_NPROC, (most, most))
     # duly's clock comes before the agent's builds.
     agent = subprocess.Popen(order["command"], env=order["env"], cwd=order["folder"], preexec_fn=lambda: os.nice(10))
+    threading.Thread(target=_enforce_caps, args=(control, order), daemon=True).start()
     while True:
         if select.select([control], [], [], 0.05)[0]:
             if not control.recv(1):
@@ -73,7 +80,46 @@ def relay(port: int) -> None:
 
 
 def _say(control: socket.socket, **news: object) -> None:
-    control.sendall(json.dumps(news).encode() + b"\n")
+    with _SAYING:
+        control.sendall(json.dumps(news).encode() + b"\n")
+
+
+def _enforce_caps(control: socket.socket, order: dict[str, Any]) -> None:
+    """Measuring needs no cgroup, which few machines give to a service. The agent can't signal or trace this process."""
+    while not (cap := _passed_cap(order)):
+        time.sleep(_MEASURE_EVERY)
+    # Under the lock, so that duly hears the cause before it hears that the agent has died.
+    with _SAYING:
+        # From the first process of a PID namespace, this reaches all others in it, and none outside.
+        with suppress(ProcessLookupError):
+            os.kill(-1, signal.SIGKILL)
+        _say(control, passed=cap, most=order[cap])
+        os._exit(1)
+
+
+def _passed_cap(order: dict[str, Any]) -> str | None:
+    statuses = {pid: _figures(pid / "status") for pid in Path("/proc").glob("[0-9]*")}
+    if sum(each.get("Threads", 0) for each in statuses.values()) > order["max_processes"]:
+        return "max_processes"
+    most_kb = order["max_memory_mb"] * 1024
+    rough = {pid: sum(each.get(key, 0) for key in ("RssAnon", "RssShmem", "VmSwap")) for pid, each in statuses.items()}
+    # The rough figure counts shared pages once for each process. The exact one is slow, so it is only a second look.
+    if sum(rough.values()) > most_kb and sum(_own_share(pid) or kb for pid, kb in rough.items()) > most_kb:
+        return "max_memory_mb"
+    return None
+
+
+def _own_share(process: Path) -> int:
+    shares = _figures(process / "smaps_rollup")
+    return sum(shares.get(key, 0) for key in ("Pss_Anon", "Pss_Shmem", "SwapPss"))
+
+
+def _figures(path: Path) -> dict[str, int]:
+    """The numbers in a file of /proc, by name. There are none if its process has ended."""
+    try:
+        return {name.decode(): int(number) for name, number in re.findall(rb"(?m)^(\w+):\s+(\d+)", path.read_bytes())}
+    except OSError:
+        return {}
 
 
 def _furnish(order: dict[str, Any]) -> None:

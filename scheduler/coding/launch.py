@@ -60,6 +60,8 @@ class Launch:
                 command=[f"{walls.PROGRAMS}/{Path(agent.acp[0]).name}", *agent.acp[1:]],
                 env=_plain_env(proxy.getsockname()[1]) | own_env,
                 folder=self.folder,
+                max_memory_mb=agent.max_memory_mb,
+                max_processes=agent.max_processes,
                 files=self._files(),
                 checkouts=[checkout.as_order() for checkout in self.checkouts],
             )

@@ -7,7 +7,7 @@ import re
 import shutil
 import signal
 from collections.abc import AsyncIterator
-from contextlib import asynccontextmanager, suppress
+from contextlib import asynccontextmanager, closing, suppress
 from subprocess import PIPE
 from urllib.parse import urlsplit
 
@@ -18,6 +18,7 @@ from scheduler.installation import Installation
 from scheduler.tether import plain_environment, tethered
 from scheduler.tools.tool import OutcomeUnknown, ToolError
 
+_OUTPUT_KEPT = 2**16
 _TIP = "refs/heads/tip"
 _SETTINGS = {"gc.autoDetach": "false", "maintenance.autoDetach": "false", "core.hooksPath": "/dev/null"}
 # From a shallow origin, git would otherwise leave the old commit in place, and call that a success.
@@ -30,6 +31,21 @@ _USER_IN_A_URL = re.compile(r"(?<=://)[^/\s]+@")
 
 class GitFailed(ToolError):
     pass
+
+
+async def _read(pipe: asyncio.StreamReader | None) -> bytes:
+    """Git passes on whatever the origin says, so only the beginning is kept."""
+    kept = b""
+    while pipe and (data := await pipe.read(_OUTPUT_KEPT)):
+        kept += data[: _OUTPUT_KEPT - len(kept)]
+    return kept
+
+
+async def _give(process: asyncio.subprocess.Process, text: str) -> None:
+    assert process.stdin
+    with closing(process.stdin), suppress(ConnectionError):
+        process.stdin.write(text.encode())
+        await process.stdin.drain()
 
 
 class Mirror:
@@ -146,7 +162,8 @@ class Mirror:
                 start_new_session=True,
             )
             try:
-                out, said = await process.communicate(given.encode())
+                out, said, _ = await asyncio.gather(_read(process.stdout), _read(process.stderr), _give(process, given))
+                await process.wait()
             finally:
                 with suppress(ProcessLookupError, PermissionError):
                     os.killpg(process.pid, signal.SIGKILL)

@@ -30,6 +30,8 @@ _APART = (
     "--unshare-all", "--unshare-user", "--disable-userns", "--uid", "1000", "--gid", "1000", "--cap-drop", "ALL",
     "--hostname", "box", "--as-pid-1", "--die-with-parent", "--new-session",
 )  # fmt: skip
+# When memory runs out, the kernel then ends the box's processes before duly's.
+_KILLED_FIRST = ("/bin/sh", "-c", '{ echo 1000 >/proc/self/oom_score_adj; } 2>&-; exec "$@"', "box")
 _SHARED_MEMORY = 64 * 2**20
 
 FILES = {
@@ -66,7 +68,15 @@ class Walls:
             ("--ro-bind", Path(__file__).with_name("inside.py"), _SCRIPT),
             *(("--symlink", path, f"{PROGRAMS}/{name}") for name, path in self.programs.items()),
         ]
-        return [bwrap, *_APART, *(str(word) for step in steps for word in step), "--chdir", "/", *INSIDE]
+        return [
+            *_KILLED_FIRST,
+            bwrap,
+            *_APART,
+            *(str(word) for step in steps for word in step),
+            "--chdir",
+            "/",
+            *INSIDE,
+        ]
 
     def _views(self) -> Iterator[tuple[object, ...]]:
         """Outer folders first, so that what is said of an inner one holds."""

@@ -32,6 +32,7 @@ def shop(home, tmp_path, request):
     if "tickets" in request.fixturenames:
         request.getfixturevalue("tickets")
         shop.set("tools.tickets", people=["everyone"])
+        shop.set(tools=["*"])
     return shop
 
 

@@ -132,7 +132,7 @@ async def test_doctor_starts_each_agent_and_fetches_each_workspace(shop, coder, 
     checks = {check["text"]: check["passed"] for check in await cli.json("doctor")}
 
     commit = shop.origin.git("rev-parse", "main")[:12]
-    assert checks["The agent auditor starts in a box, and can reach no host."]
+    assert any(passed for text, passed in checks.items() if "auditor starts in a box, and can reach no host." in text)
     assert checks[f"The workspace shop has shop at {commit}, 0 context files."]
     failed = " ".join(text for text, passed in checks.items() if not passed)
     assert "The agent broken does not start in a box. The agent exited with status 2" in failed
