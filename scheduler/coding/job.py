@@ -7,7 +7,6 @@ from dataclasses import replace
 from scheduler.agent import briefing
 from scheduler.agent.judging import Judge
 from scheduler.agent.loop import Work
-from scheduler.approvals import outcomes
 from scheduler.coding import earlier, vetting
 from scheduler.coding.checkouts import Checkout, Unfetched, checkouts_of
 from scheduler.coding.launch import CONTEXT, CannotRun, Launch
@@ -19,7 +18,6 @@ from scheduler.coding.workspaces import workspace_for
 from scheduler.runs.outcome import Fault, Outcome, RunFailed
 from scheduler.tools.call import Caller
 from scheduler.tools.toolbox import open_toolbox
-from storage import approvals
 
 _IN_A_BOX = (
     "You work in a box that is thrown away after this run. In it, use your own tools freely, and change what the brief "
@@ -81,7 +79,6 @@ async def _completed(work: Work, outcome: Outcome, remarks: list[str]) -> Outcom
     duly, changes = work.attempt.duly, earlier.changes(work.journal)
     if earlier.was_cut_off(work.journal):
         remarks.append("duly stopped during this run, which went on in a new box.")
-    remarks += outcomes.not_done(await duly.db.read(approvals.of_run, work.attempt.run.id))
     for name, fault in changes.detail["faults"].items() if changes else ():
         remarks.append(f"The changes to {name} could not be kept: {fault.rstrip('.')}.")
     files: dict[str, str] = {}
