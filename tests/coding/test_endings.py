@@ -30,7 +30,7 @@ def forks(tmp_path):
 
 def nothing_is_left(home, scratch):
     kept = {path.name.partition(".")[0] for path in home.path.iterdir()}
-    has_files = any(scratch.iterdir()) or kept - {"duly", "config", "mcp", "mirrors"}
+    has_files = any(scratch.iterdir()) or kept - {"duly", "config", "mcp", "mirrors", "used-databases"}
     return not (has_files or processes_naming(scratch.parent))
 
 
