@@ -109,7 +109,7 @@ def clock():
 @pytest.fixture
 def _short_waits(monkeypatch):
     fast = Rate(1000, 1)
-    monkeypatch.setattr(Telegram, "store_after_seconds", 20, raising=False)
+    monkeypatch.setattr(Telegram, "store_after_seconds", 20)
     for owner, values in {
         Slack: {"channel_rate": 1000, "workspace_rate": 1000, "second_look": 0, "reconnect_wait": 0.005},
         Telegram: {"chat_rate": fast, "group_rate": fast, "overall_rate": fast, "retry_seconds": 0.01},
