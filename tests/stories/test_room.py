@@ -1,9 +1,11 @@
 """Each kind of job has the room that suits it, and a run that has to wait does not suffer for it."""
 
+import json
 import resource
 
 import pytest
 
+from bot.commands import transfer
 from tests.harness import DULY
 from tests.standins.cast import ADA, ALICE, BOB, SUPPORT
 from tests.standins.hanging import hanging_site
@@ -11,6 +13,10 @@ from tests.standins.loopback import eventually
 from tests.stories.test_fairness import NINE, crowd, has_ended, running
 
 LOOPBACK = '[network]\nhosts = ["127.0.0.1"]\n'
+
+
+async def add_all(duly, entries):
+    await transfer.import_all(await duly.operator(), json.dumps([{"when": "daily at 9", **each} for each in entries]))
 
 
 @pytest.fixture
@@ -23,8 +29,7 @@ async def hanging(home):
 @pytest.mark.parametrize("number", [30, pytest.param(1000, marks=pytest.mark.long)])
 async def test_sites_that_hang_are_all_probed_at_once_and_so_is_a_healthy_one(hanging, site, duly, number):
     site.page("/")
-    for index in range(number):
-        await duly.add("daily at 9", check=f"{hanging.url}/{index}", name=f"hanging {index}")
+    await add_all(duly, ({"check": f"{hanging.url}/{index}", "name": f"hanging {index}"} for index in range(number)))
     await duly.add("daily at 9", check=site.url, name="healthy")
     await duly.start()
 
@@ -74,7 +79,7 @@ async def test_five_hundred_peoples_agents_that_take_a_minute_all_succeed_within
     model.gate.clear()
     for number in range(500):
         slack.users[f"p{number}"] = slack.users[ALICE] | {"id": f"U{number:08}"}
-        await duly.add("daily at 9", prompt="digest", owner=slack.account(f"p{number}"))
+    await add_all(duly, ({"prompt": "digest", "owner": slack.account(f"p{number}")} for number in range(500)))
     await duly.start(slack)
     duly.jump(NINE)
 
