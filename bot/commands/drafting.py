@@ -5,13 +5,12 @@ from zoneinfo import ZoneInfo
 
 from bot.cards import Button, text_card
 from bot.chat import Prompt, Reply
-from bot.commands import act, conversation, look, proposals, records, views
+from bot.commands import act, addresses, conversation, look, proposals, records, views
 from bot.commands.asker import Asker
 from bot.commands.compose import NeedsOwner, read_timing, with_usual_timing, zone_for
 from bot.commands.options import Options
 from bot.commands.table import button, prompting
 from bot.commands.wishes import CLOSED, Opened, Wish, open_draft
-from scheduler.delivery.notices import HostWanted
 from scheduler.errors import PrivateHost, Refusal
 from scheduler.loading import load
 from scheduler.masking import masked, unmasked
@@ -56,8 +55,7 @@ async def preview(asker: Asker, wish: Wish, *notes: str) -> Reply:
         schedule = await asker.find(wish.edits or "", "edit")
         return Reply(text_card(await proposals.ask_owner(asker, schedule, wish.options)), private=True)
     except PrivateHost as refusal:
-        draft_id = await wish.having(host=refusal.host).keep(asker)
-        return Reply(text_card(str(refusal), Button("Ask an admin", f"host:{draft_id}", "primary")))
+        return Reply(text_card(str(refusal), addresses.ask_an_admin(await wish.keep(asker))))
     except Ambiguous as question:
         return await _ask_which(asker, wish, question)
     blueprint = proposal.blueprint
@@ -70,6 +68,8 @@ async def preview(asker: Asker, wish: Wish, *notes: str) -> Reply:
         notes = (*await (await load("bot.commands.outlook")).outlook(asker, blueprint), *notes)
     draft_id = await wish.keep(asker, at)
     more = [Button("Answer now", f"now:{draft_id}")] if wish.answer_at and blueprint.plan.job == "agent" else []
+    if blueprint.plan.has_brief and await (await load("bot.commands.outlook")).not_yet_allowed(asker, blueprint.plan):
+        more.append(addresses.ask_an_admin(draft_id))
     card = views.preview_card(blueprint, [*notes, *proposal.notes], draft_id, *more)
     # One that was not typed here is made from something that only they may be able to see.
     return Reply(card, private=not wish.typed)
@@ -125,20 +125,6 @@ async def _answer_now(asker: Asker, draft_id: str) -> Reply:
     await asker.duly.transact(draft.close)
     await conversation.say(draft.asker, draft.wish.typed, address, address)
     return Reply(text_card("Nothing was scheduled. I'm answering it now."), replaces=True)
-
-
-@button("host")
-async def _ask_for_host(asker: Asker, draft_id: str) -> Reply:
-    draft = await open_draft(asker, draft_id)
-    if (host := draft.wish.host) is None:
-        raise Refusal(CLOSED)
-
-    def ask(tx: Transaction) -> None:
-        draft.close(tx)
-        tx.send(HostWanted(schedule_id="", schedule_name="", person=asker.actor.name, host=host), tx.admins())
-
-    await asker.duly.transact(ask)
-    return Reply(text_card(f"I've asked the admins to list {host}. Type your request again once they have."), True)
 
 
 @button("drop")

@@ -61,6 +61,15 @@ async def test_a_second_press_of_open_does_not_approve_the_card_that_it_opened(c
     assert tickets.closed == []
 
 
+async def test_a_second_press_in_app_home_does_not_hit_a_button_that_has_moved(slack, duly, wait):
+    await duly.start(slack)
+    await duly.add(when="daily at 9", message="Stretch", name="nudge", owner=slack.account(ALICE))
+
+    home = await slack.press("Pause", on=await slack.open_home(by=ALICE), by=ALICE)
+
+    assert "only the first counted" in (await slack.press("Details", on=home, by=ALICE)).text
+
+
 async def test_confirm_skip_and_run_each_count_once(chat, duly, wait):
     await duly.start(chat)
     saved = await schedule(chat, "daily at 9 say hello", by=ALICE)
