@@ -21,6 +21,7 @@ class Chats:
     def __init__(self, settings: Settings, config: Config, closing: AsyncExitStack) -> None:
         self._settings, self._config, self._closing = settings, config, closing
         self._made: dict[str, Chat] = {}
+        self._mail: Platform | None = None
         tokens = {"slack": settings.slack_bot_token, "telegram": settings.telegram_bot_token}
         self._tokens = {name: token for name, token in tokens.items() if token}
         self.names = [*self._tokens, *(["email"] if settings.smtp_url else []), "webhook"]
@@ -29,7 +30,8 @@ class Chats:
         if name == "email" and self._settings.smtp_url:
             from bot.mail import Mail
 
-            return Mail(self._settings.smtp_url)
+            self._mail = self._mail or Mail(self._settings.smtp_url)
+            return self._mail
         if name == "webhook":
             from bot.webhook import Webhooks
 
