@@ -15,7 +15,7 @@ from scheduler.tools.sources import FETCH, could_give
 from scheduler.tools.tool import Tool
 
 
-class _NoCredential(Refusal):
+class _NotSetUp(Refusal):
     pass
 
 
@@ -36,7 +36,7 @@ class Toolbox:
     missing: list[str] = field(default_factory=list)
     """A sentence for each source that could not be had. It does not take the others down."""
     unset: list[str] = field(default_factory=list)
-    """The same for servers that the schedule does not ask for by name, and the owner has no credential for."""
+    """The same for servers that the schedule does not ask for by name, and that are not set up for it."""
 
 
 async def open_toolbox(
@@ -57,9 +57,14 @@ async def open_toolbox(
 
     async def opened(name: str) -> Sequence[Tool]:
         try:
+            if not (setting.agent.gets_servers or only):
+                how = "The operator can name it in the agent's `tools`, in config.toml."
+                raise _NotSetUp(
+                    f"The tool server {name} runs outside this coding agent's box, so it is left out. {how}"
+                )
             async with asyncio.timeout(patience):
                 return await _server_tools(setting, name)
-        except _NoCredential as refusal:
+        except _NotSetUp as refusal:
             is_asked_for = any(could_give(set(patterns) - {"*"}, name) for patterns in narrowings)
             (toolbox.missing if is_asked_for else toolbox.unset).append(str(refusal))
         except Refusal as refusal:
@@ -95,9 +100,7 @@ async def _server_tools(setting: Setting, name: str) -> Sequence[Tool]:
         return await duly.servers.tools(name)
     if not (secret := await duly.db.read(credentials.get, owner.id, name)):
         how = f"duly credential {name} {owner.platform_account or ''}".rstrip()
-        raise _NoCredential(
-            f"The tool server {name} has no credential for {owner.name}. The operator can add it: {how}"
-        )
+        raise _NotSetUp(f"The tool server {name} has no credential for {owner.name}. The operator can add it: {how}")
     return await duly.servers.tools(name, {variable: secret})
 
 
