@@ -4,24 +4,40 @@ import asyncio
 from datetime import datetime
 from email.message import EmailMessage
 
+from aiolimiter import AsyncLimiter
+
 from bot.commands.notices import card_for
 from bot.markup import paragraph, plain_text
 from bot.markup.html import to_html
+from bot.pacing import Turns
 from bot.plain_platform import PlainPlatform
 from scheduler import smtp
 from scheduler.delivery.notices import Notice, Result
 from scheduler.platform import Envelope
 
 _SUBJECT_LENGTH = 150
+_LETTERS_A_SECOND = 5
+_MOST_CONNECTIONS = 3
+"""Mail servers refuse a client that opens many at once."""
 _REPEAT_LABEL = paragraph("Possible repeat: the mail server did not confirm this message the first time.", "italic")
 
 
 class Mail(PlainPlatform):
     def __init__(self, smtp_url: str) -> None:
         self._url = smtp_url
+        self._pace = Turns(AsyncLimiter(_LETTERS_A_SECOND, 1))
+        self._connections = asyncio.Semaphore(_MOST_CONNECTIONS)
+        self._turns_to_connect = Turns(self._connections)
+
+    async def wait_turn(self, address: str, *, urgent: bool = False) -> None:
+        await self._pace.take(urgent=urgent)
 
     async def send(self, envelope: Envelope, *, is_repeat: bool = False) -> str:
-        await smtp.send(self._url, await asyncio.to_thread(self._letter, envelope, is_repeat))
+        await self._turns_to_connect.take(urgent=envelope.urgent)
+        try:
+            await smtp.send(self._url, await asyncio.to_thread(self._letter, envelope, is_repeat))
+        finally:
+            self._connections.release()
         return envelope.tag
 
     async def resend(self, envelope: Envelope, since: datetime) -> str:

@@ -7,10 +7,11 @@ from datetime import timedelta
 import pytest
 from sqlalchemy.exc import OperationalError
 
+from bot.commands.desk import FrontDesk
 from bot.telegram import Telegram
 from storage.database import Database
 from tests.harness import history
-from tests.standins.cast import ALICE
+from tests.standins.cast import ALICE, SUPPORT
 from tests.standins.loopback import eventually
 
 
@@ -72,6 +73,25 @@ async def test_on_slack_a_message_that_a_leader_could_not_record_gets_an_honest_
     outage.lasts = True
     answer = asyncio.create_task(slack.say("help", by=ALICE))
     await eventually(lambda: "is_new" in outage.refused)
+
+    await duly.stop()
+
+    assert "may not have been done" in (await answer).text
+
+
+async def test_on_slack_so_does_a_reply_to_a_report(slack, duly, monkeypatch):
+    await duly.start(slack)
+    await duly.add("daily at 9", command="echo hi", name="hi", to=slack.address(SUPPORT))
+    await duly.run("hi")
+    asked = asyncio.Event()
+
+    async def never_knows(*_):
+        asked.set()
+        await asyncio.Event().wait()
+
+    monkeypatch.setattr(FrontDesk, "follows", never_knows)
+    answer = asyncio.create_task(slack.say("Why?", by=ALICE, reply_to=slack.messages(SUPPORT)[0]))
+    await asked.wait()
 
     await duly.stop()
 

@@ -1,10 +1,14 @@
 """Delivery goes on through a platform's outage, a full thread pool, and a fault of duly's own."""
 
 import asyncio
+import sys
 import threading
 
 import pytest
 
+from bot.mail import Mail
+from scheduler.delivery.notices import Note
+from scheduler.platform import Envelope
 from tests.standins.cast import ADA, ALICE, BOB, SUPPORT
 from tests.standins.loopback import eventually
 from tests.standins.mailbox import mail_server
@@ -166,3 +170,42 @@ async def test_peoples_slow_queries_do_not_hold_up_delivery(telegram, duly):
     finally:
         released.set()
         await asyncio.gather(*stuck)
+
+
+STUCK_SERVER = """
+import threading
+from bot.cli.main import main
+from bot.webhook import Webhooks
+
+def render(self, notice):
+    print("A thread is stuck", flush=True)
+    threading.Event().wait()
+
+Webhooks.render = render
+main()
+"""
+
+
+async def test_sigterm_ends_duly_while_a_thread_is_stuck(duly, cli):
+    await (await duly.operator()).duly.transact(lambda tx: tx.send(Note(title="Hi", text="there"), ["webhook:ops"]))
+    server = await cli.start(sys.executable, "-c", STUCK_SERVER, "serve", until="A thread is stuck")
+
+    server.terminate()
+
+    assert await asyncio.wait_for(server.wait(), 40) == 0
+
+
+async def test_many_letters_at_once_open_few_connections(monkeypatch):
+    async with mail_server() as mailbox:
+        mail, take, at_once = Mail(mailbox.url), mailbox.handle_RCPT, []
+
+        async def noted(*arguments):
+            at_once.append(len(at_once) + 1 - len(mailbox.letters))
+            await asyncio.sleep(0.05)
+            return await take(*arguments)
+
+        monkeypatch.setattr(mailbox, "handle_RCPT", noted)
+        [part] = mail.render(Note(title="Hi", text="there"))
+        await asyncio.gather(*(mail.send(Envelope(f"email:{n}@example.com", part, f"t{n}", None)) for n in range(12)))
+
+    assert (len(mailbox.letters), max(at_once) <= 3) == (12, True)

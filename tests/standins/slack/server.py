@@ -60,6 +60,8 @@ class SlackServer(Workspace):
         message = self.store(channel, {"text": self.escape(text, names=False)}, author=by, thread=thread)
         event = {"user": self.users[by]["id"], "channel": channel.id, "ts": message.id, **message.body}
         event |= {"thread_ts": thread} if thread else {}
+        if reply_to and not reply_to.thread and reply_to.author == BOT:
+            event["parent_user_id"] = self.users[BOT]["id"]
         event |= {"subtype": "file_share", "files": [self._shared(file)]} if file else {}
         await self.connected()
         await self.event("message", channel_type=channel.kind.removesuffix("s"), **event)
