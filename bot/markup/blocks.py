@@ -11,7 +11,8 @@ from scheduler.tools.addresses import LINKABLE, is_link
 Style = Literal["bold", "italic", "strike", "code"]
 
 _URL = re.compile(r"""https?://(?:[^\s<>()|"`]|\([^\s<>()]*\))+(?<![.,;:!?'’”\]])""")
-_QUOTED = re.compile(f"`({LINKABLE.pattern})`")
+_ADDRESS = re.compile(f"({LINKABLE.pattern})")
+_QUOTED = re.compile(f"`{_ADDRESS.pattern}`")
 
 
 @dataclass(frozen=True)
@@ -61,6 +62,13 @@ def paragraph(text: str, *styles: Style) -> Block:
     for index, piece in enumerate(_QUOTED.split(text)):
         spans += [Span(piece, frozenset({"code"}))] if index % 2 else linked(piece, frozenset(styles))
     return Block(tuple(spans))
+
+
+def unlinked(text: str, *styles: Style) -> Iterator[Span]:
+    """Spans for a model's unchecked words. Each address is code, since Telegram links one in plain text."""
+    for index, piece in enumerate(_ADDRESS.split(text)):
+        if piece:
+            yield Span(piece, frozenset({"code"} if index % 2 else styles))
 
 
 def code(text: str) -> Block:

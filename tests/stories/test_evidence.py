@@ -50,12 +50,15 @@ async def test_a_claim_made_with_no_call_at_all_is_checked_and_can_be_made_good(
 
 async def test_a_report_invented_after_every_read_failed_is_blocked_and_not_delivered(slack, model, duly, home):
     home.write("config.toml", '[network]\nhosts = ["localhost"]')
-    model.script(calls("fetch", url=f"http://localhost:{closed_port()}/"), reports("Sales are up 12%."))
+    url = f"http://localhost:{closed_port()}"
+    model.script(calls("fetch", url=url), reports("Sales are up 12%."))
+    await duly.start()
+    await duly.add("daily at 9", prompt=f"read {url}", name="sales", to="#support")
 
-    run = await checked(duly, to="#support")
+    run = await duly.run("sales")
 
     assert run["status"] == "blocked"
-    assert "fetch: It takes no connections." in slack.messages(SUPPORT)[0].text
+    assert f"{url}: It takes no connections." in slack.messages(SUPPORT)[0].text
     assert "Sales" not in slack.messages(SUPPORT)[0].text + run["text"]
     assert model.checks == []
 

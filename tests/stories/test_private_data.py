@@ -6,6 +6,8 @@ from pathlib import Path
 
 import pytest
 
+from bot.commands import triggers
+from scheduler.tools import addresses
 from scheduler.tools.builtin import web
 from tests.harness import card_for
 from tests.standins.cast import ADA, ALICE, LEADS
@@ -17,7 +19,8 @@ def news(site, monkeypatch):
     """The address of a public site, whose front page links to /a and /b. It is really the stand-in on loopback."""
     resolve = socket.getaddrinfo
     monkeypatch.setattr(socket, "getaddrinfo", lambda _, *more, **options: resolve("127.0.0.1", *more, **options))
-    monkeypatch.setattr(web, "is_public", lambda ip: True)
+    for module in (web, addresses):
+        monkeypatch.setattr(module, "is_public", lambda ip: True)
     url = site.url.replace("127.0.0.1", "news.example")
     site.page("/", '<a href="/a">One story</a> <a href="/b">Another</a>')
     site.page("/a", 'The story of A. <a href="/deeper">More</a>')
@@ -180,6 +183,18 @@ async def test_a_public_page_cannot_redirect_into_a_listed_host(site, news, mode
     await duly.run("news")
 
     assert site.requests == ["GET /moved"]
+
+
+async def test_a_triggers_body_is_private(site, news, model, duly):
+    model.script(*fetches(news, f"{news}/a"), reports("Done."))
+    await duly.start()
+    await duly.add("daily at 9", prompt=f"read {news}", name="news")
+    schedule = await (await duly.operator()).find("news")
+
+    await triggers.fire(duly.installation, schedule, "The code is a", lambda *_: None)
+    await duly.settled()
+
+    assert site.requests == ["GET /"]
 
 
 async def test_the_web_is_searched_only_without_private_data(issues, model, duly):

@@ -2,7 +2,7 @@
 
 import pytest
 
-from bot.markup import paragraph
+from bot.markup import paragraph, unlinked
 from bot.markup.markdown import from_markdown
 from scheduler.config import Network
 from scheduler.tools.addresses import spelled_in
@@ -112,3 +112,9 @@ async def test_a_finding_holds_no_made_up_link(slack, model, tickets, duly):
     await duly.run("watch")
 
     assert [(each.links, "made.example/1" in each.text) for each in slack.messages(SUPPORT)] == [([], True)] * 2
+
+
+def test_a_models_words_on_an_approval_card_hold_no_address_outside_code():
+    spans = unlinked("May I open https://made.example/ba or ba.made.example?", "bold")
+
+    assert [span.text for span in spans if "code" not in span.styles] == ["May I open ", " or "]

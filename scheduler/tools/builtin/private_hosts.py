@@ -53,7 +53,7 @@ async def is_private(url: str, *, if_unknown: bool = False) -> bool:
         found = await asyncio.wait_for(resolver.addresses_of(host), _LOOKUP_SECONDS)
     except (OSError, ValueError):
         return if_unknown
-    return not all(web.is_public(ip) for _, ip in found)
+    return not all(addresses.is_public(ip) for _, ip in found)
 
 
 def _whole(url: str) -> str:
