@@ -5,7 +5,7 @@ import unicodedata
 from collections.abc import Iterator
 
 from bot.cards import Button, Card, text_card
-from bot.markup import Block, Span, code, paragraph
+from bot.markup import Block, Span, code, paragraph, unlinked
 from scheduler.delivery.notices import Asking, Item
 from scheduler.moments import counted
 
@@ -41,7 +41,7 @@ def call_blocks(item: Item, lead: str = "") -> Iterator[Block]:
     else:
         said = [outcome(item), item["result"]]
     heading = Span(f"{lead}{item['tool']}{kind}", frozenset({"bold"}))
-    yield Block((heading, Span("".join(f"\n{line}" for line in said if line))))
+    yield Block((heading, *unlinked("".join(f"\n{line}" for line in said if line))))
     yield code(readable(item["arguments"]))
 
 
@@ -108,8 +108,8 @@ def _questions_card(notice: Asking) -> Card:
     for number, item in enumerate(notice.items, 1):
         lead, asked, key = f"{number}. " if len(notice.items) > 1 else "", item["arguments"], item["id"]
         lines = [asked.get("context"), _answer_line(item)]
-        below = Span("".join(f"\n{line}" for line in lines if line))
-        blocks.append(Block((Span(lead + asked["question"], frozenset({"bold"})), below)))
+        below = unlinked("".join(f"\n{line}" for line in lines if line))
+        blocks.append(Block((*unlinked(lead + asked["question"], "bold"), *below)))
         # An answered question keeps its buttons, or those of the next would move under the pointer.
         if any(each["state"] == "pending" for each in notice.items):
             buttons += (Button(lead + choice, f"pick:{key}:{n}") for n, choice in enumerate(asked.get("choices", ())))
