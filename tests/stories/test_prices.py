@@ -76,6 +76,7 @@ async def test_the_cap_stops_a_model_with_no_known_price_and_people_read_that_it
     home.write("config.toml", f"[budget.person]\ndaily_dollars = {CAUTIOUS}")
     await duly.start(slack)
     preview = await slack.command("every weekday at 9 tidy", by=ALICE)
+    assert "This is a guess, as scripted has no known price" in preview.text
     await slack.press("Confirm", on=preview, by=ALICE)
 
     assert [(await duly.run("tidy"))["status"] for _ in range(2)] == ["ok", "skipped"]
