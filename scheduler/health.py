@@ -20,7 +20,7 @@ from scheduler.moments import counted, day_and_time, now, spelled
 from scheduler.plan import Plan
 from scheduler.platform import TERMINAL, platform_of
 from scheduler.runs.failures import WATCHDOG_REMEMBERED
-from storage import claims, health, leadership, outages, schedules
+from storage import claims, clock, health, leadership, outages, schedules
 from storage.database import cause_of
 from storage.health import Backlog
 from storage.tables import LEARNS_NOTHING_AFTER, Schedule
@@ -87,7 +87,7 @@ def _is_fresh(beat: datetime | None) -> bool:
 
 
 def _of_duly(db: Session, duly: Installation, backlogs: Sequence[Backlog]) -> list[Problem]:
-    leader = health.leadership(db)
+    leader = clock.readings(db)
     if not _is_fresh(leader.seen_at):
         return [Problem("clock", Level.STUCK, NO_LEADER)]
     return [*_clock(db, leader.clock_reached), *_outages(db), *_queue(db), *_calls(db), *_delivery(db, duly, backlogs)]

@@ -25,15 +25,26 @@ LONGEST_ROUND = 60.0
 
 
 async def every(seconds: float, chore: Callable[[Installation], Awaitable[None]], duly: Installation) -> NoReturn:
-    while True:
-        began = time.monotonic()
-        try:
-            await chore(duly)
-        except Deposed:
-            raise
-        except Exception as error:
-            log_fault(error)
-        await asyncio.sleep(began + seconds - time.monotonic())
+    """A chore may take long and seldom runs, so it counts as having stopped only once it has failed twice in a row."""
+    failed_at = None
+    try:
+        while True:
+            began = time.monotonic()
+            try:
+                await chore(duly)
+            except Deposed:
+                raise
+            except Exception as error:
+                log_fault(error)
+                if failed_at:
+                    duly.bell.unfinished[chore] = failed_at
+                failed_at = failed_at or began
+            else:
+                failed_at = None
+                duly.bell.unfinished.pop(chore, None)
+            await asyncio.sleep(began + seconds - time.monotonic())
+    finally:
+        duly.bell.unfinished.pop(chore, None)
 
 
 async def prune(duly: Installation) -> None:
@@ -89,10 +100,3 @@ async def ping(duly: Installation) -> None:
                     log.warning("DULY_PING_URL answered with HTTP %s. Check the address.", response.status)
         except (aiohttp.ClientError, TimeoutError):
             log.warning("I can't reach DULY_PING_URL. I'll keep trying.")
-
-
-has_leader = health.has_leader
-
-
-async def is_on_time(duly: Installation) -> bool:
-    return all(problem.part != "clock" for problem in await health.problems(duly))

@@ -9,7 +9,7 @@ from sqlalchemy.orm import Session, aliased
 
 from storage import runs
 from storage.deliveries import UNSENT
-from storage.tables import TROUBLED, Approval, Delivery, Leadership, Run, Schedule
+from storage.tables import TROUBLED, Approval, Delivery, Run, Schedule
 
 _IS_UNSENT = Delivery.state.in_(UNSENT)
 
@@ -91,7 +91,3 @@ def calls_to_make(db: Session) -> Sequence[tuple[Run, bool, datetime | None]]:
     is_executing = exists().where(of_run.run_id == Run.id, of_run.state == "executing")
     moved_at = select(func.max(of_run.updated_at)).where(of_run.run_id == Run.id).scalar_subquery()
     return db.execute(select(Run, is_executing, moved_at).where(Run.id.in_(unmade))).all()
-
-
-def leadership(db: Session) -> Leadership:
-    return db.scalars(select(Leadership)).one()

@@ -12,8 +12,9 @@ from prometheus_client import CONTENT_TYPE_LATEST, generate_latest
 from prometheus_client.core import CounterMetricFamily, GaugeMetricFamily, Metric
 from sqlalchemy.orm import Session
 
-from bot.commands import vitals
 from bot.web.credentials import Caller, installation
+from scheduler import health
+from scheduler.health import Level
 from scheduler.moments import now
 from storage import claims, figures
 from storage.tables import Delivery, DeliveryState, Run, RunStatus, Schedule
@@ -24,9 +25,13 @@ router = APIRouter()
 
 
 @router.api_route("/healthz", methods=["GET", "HEAD"])
-async def healthz(request: Request) -> JSONResponse:
-    stale = await vitals.faults(installation(request), request.app.state.chats)
-    return JSONResponse({"ok": not stale, "stale": stale}, 503 if stale else 200)
+async def healthz(request: Request, strict: bool = False) -> JSONResponse:
+    """It names every part that is not getting its work done. The status is 503 only where a restart may help, unless
+    `strict` is set."""
+    faults = [problem for problem in await health.problems(installation(request)) if problem.is_fault]
+    is_down = any(strict or problem.level == Level.STUCK for problem in faults)
+    stale = list(dict.fromkeys(problem.part for problem in faults))
+    return JSONResponse({"ok": not stale, "stale": stale}, 503 if is_down else 200)
 
 
 @router.get("/metrics")

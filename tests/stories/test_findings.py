@@ -275,7 +275,7 @@ async def test_a_heartbeat_goes_through_the_operators_list_or_the_usual_one(slac
 
     assert (made["mode"], (await duly.run(made["id"]))["status"]) == ("alert", "quiet")
     assert model.requests[-1].prompts[0].endswith("\n- Is the backup well?")
-    assert "backup (active): The command exited with status 1." in model.results[0]
+    assert "backup: Failing: The command exited with status 1." in model.results[0]
 
     await slack.command("run heartbeat", by=ALICE)
     await duly.settled()

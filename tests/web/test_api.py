@@ -9,6 +9,7 @@ import pytest
 from prometheus_client.parser import text_string_to_metric_families
 
 from scheduler.errors import Refusal
+from storage import outages
 from tests.harness import schedule
 from tests.standins.cast import ALICE, BOB, SUPPORT
 from tests.standins.loopback import eventually
@@ -210,6 +211,7 @@ async def test_healthz_fails_when_a_chat_is_stale_and_recovers(slack, web, duly)
     await eventually(lambda: duly.chats.all()["slack"].presence.down_since)
 
     duly.jump(minutes=1)
+    await duly.until(lambda: duly.installation.db.read(outages.current))
     stale = await web("GET", "/healthz")
 
     assert (stale.status, "slack" in stale.body["stale"]) == (503, True)
