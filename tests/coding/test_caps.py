@@ -9,7 +9,8 @@ from scheduler.coding import diagnosis
 from scheduler.coding.mirror import GitFailed, Mirror
 from scheduler.config import Repository
 from tests.coding.shop import audited, processes_naming
-from tests.standins.coder import does, reports, shell
+from tests.standins.coder import does, reports, shell, uses
+from tests.standins.tickets import Tickets
 
 HOLDS = "held = bytearray(b'x') * 2**20 * {}"
 FORKS = "import os, time\nfor _ in range(4):\n    if not os.fork(): {}; time.sleep(600)\npass"
@@ -67,6 +68,18 @@ async def test_doctor_says_what_the_kernel_does_not_cap(coder, duly, tmp_path, m
 
     assert "It is stopped past 4,096 MB of memory or 4,096 processes." in said
     assert said.count("The kernel does not cap") == warnings
+
+
+async def test_with_no_tools_key_it_gets_no_server_even_one_named_like_a_built_in(
+    model, shop, coder, duly, home, tmp_path
+):
+    tickets = Tickets(tmp_path / "tickets")
+    home.write("mcp.json", {"mcpServers": {"tickets": tickets.entry, "fetch": tickets.entry}})
+    coder.script(uses("tickets_list_open"), uses("fetch_list_open"), reports())
+
+    run = await audited(duly)
+
+    assert (run["text"].count("There is no tool called"), tickets.calls) == (2, [])
 
 
 async def test_little_of_what_an_origin_says_is_kept(shop, duly, home, tmp_path):
