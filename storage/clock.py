@@ -14,7 +14,7 @@ _PAST = (
     *(Run.ready_at, Run.started_at, Run.finished_at),
     *(Schedule.created_at, Schedule.succeeded_at, Schedule.watchdog_at),
     *(Finding.opened_at, Finding.resolved_at, Finding.told_at, Finding.critical_since, Finding.clear_since),
-    *(Delivery.trying_since, AuditEntry.at, AdminWarning.told_at),
+    *(Delivery.trying_since, Delivery.updated_at, Approval.updated_at, AuditEntry.at, AdminWarning.told_at),
 )
 _WORKED_OUT_AGAIN = (Finding.attend_at, Delivery.not_before)
 

@@ -26,7 +26,7 @@ async def test_a_refused_key_is_one_message_to_the_admins_and_its_mending_anothe
 
 async def test_hours_later_they_hear_of_their_own_schedule_but_not_of_a_colleagues(slack, model, duly):
     for name, hour, owner in (("first", 9, ALICE), ("second", 12, ALICE), ("own", 15, ADA)):
-        await duly.add(f"daily at {hour}:00", prompt=name, owner=slack.account(owner), tz="Europe/Berlin")
+        await duly.add(f"daily at {hour}:00", prompt="tidy", name=name, owner=slack.account(owner), tz="Europe/Berlin")
     model.fail_next(401, times=3)
     await duly.start(slack)
 

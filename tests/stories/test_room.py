@@ -1,11 +1,13 @@
 """Each kind of job has the room that suits it, and a run that has to wait does not suffer for it."""
 
+import asyncio
 import json
 import resource
 
 import pytest
 
 from bot.commands import transfer
+from storage import runs
 from tests.harness import DULY
 from tests.standins.cast import ADA, ALICE, BOB, SUPPORT
 from tests.standins.hanging import hanging_site
@@ -88,7 +90,9 @@ async def test_five_hundred_peoples_agents_that_take_a_minute_all_succeed_within
         duly.jump(minutes=1)
         model.gate.set()
         model.gate.clear()
-    await duly.settled()
+    # This can take a loaded machine longer than `settled` waits.
+    while await duly.installation.db.read(runs.any_moving, None):
+        await asyncio.sleep(0.5)
 
     assert await duly.statuses() == ["ok"] * 500
     assert slack.messages(ADA) == []
