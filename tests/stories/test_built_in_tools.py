@@ -18,7 +18,7 @@ async def fetched(duly, model, url, **arguments):
     if duly.installation is None:
         await duly.start()
         await duly.add("daily at 9", prompt=f"read {url}", name="read")
-    await duly.run("read")
+    await duly.run("read", f"read {url}")
     return model.results[0]
 
 
