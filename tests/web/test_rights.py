@@ -37,6 +37,10 @@ def filled(path, key, number=1):
     return path.format(id=key if "/schedules" in path else number, verb=verb, day="2027-01-04", secret="x", code="x")
 
 
+def without_nonce(body):
+    return re.sub(r'name="nonce" value="[^"]+"', "", str(body))
+
+
 @pytest.fixture
 async def key(slack, model, tickets, web, duly, home):
     key = await set_up(slack, model, duly, home)
@@ -76,7 +80,7 @@ async def test_another_persons_id_gives_the_same_answer_as_an_unknown_one(key, s
                 await web(method, filled(path, *ids), token, cookie=cookie, **body)
                 for ids in ((key, 1), ("zzzzzz", 999))
             ]
-            assert (theirs.status, theirs.body) == (unknown.status, unknown.body), path
+            assert (theirs.status, without_nonce(theirs.body)) == (unknown.status, without_nonce(unknown.body)), path
             assert theirs.status == 404 or "{id}" not in path, path
             assert SECRET not in str(theirs.body), path
 
