@@ -10,7 +10,6 @@ from sqlalchemy.exc import OperationalError
 from bot.commands.desk import FrontDesk
 from bot.telegram import Telegram
 from storage.database import Database
-from tests.harness import history
 from tests.standins.cast import ALICE, SUPPORT
 from tests.standins.loopback import eventually
 
@@ -123,15 +122,14 @@ async def test_on_telegram_a_former_leader_leaves_a_command_to_the_next(telegram
 
 async def test_a_leader_that_was_frozen_amid_a_send_does_not_finish_it(postgresql, slack, cli):
     first = await cli.serve()
-    second = await cli.serve(until="Standing by")
+    await cli.serve(until="Standing by")
     slack.api.gates["conversations.open"] = gate = asyncio.Event()
     await cli("add", "in 1 second say hi", "--to", slack.account(ALICE))
     await eventually(lambda: "conversations.open" in slack.calls, 60)
 
     await cli.freeze(first)
     gate.set()
-    await eventually(lambda: "Keeping time" in second.log(), 60)
-    await history(cli, "ok")
+    await eventually(lambda: slack.messages(ALICE), 60)
     first.send_signal(signal.SIGCONT)
 
     await eventually(lambda: "Standing by" in first.log(), 60)
