@@ -7,7 +7,7 @@ from typing import Any
 from sqlalchemy import bindparam, delete, func, insert, literal, select, union_all, update
 from sqlalchemy.orm import Session
 
-from storage.tables import Delivery, Schedule
+from storage.tables import Delivery
 
 UNSENT = ("pending", "sending")
 AT_ONCE = datetime(1970, 1, 1, tzinfo=UTC)
@@ -95,11 +95,3 @@ def readdress(db: Session, old: str, new: str) -> None:
     is_there = (Delivery.address == old) | Delivery.address.startswith(f"{old}#", autoescape=True)
     moved = literal(new) + func.substr(Delivery.address, len(old) + 1)
     db.execute(update(Delivery).where(_IS_UNSENT, is_there).values(address=moved))
-
-
-def held_up(db: Session, owner_id: int | None) -> Sequence[tuple[str, int, str | None]]:
-    """Each address with unsent deliveries, their number, and an error that one of them met."""
-    waiting = select(Delivery.address, func.count(), func.max(Delivery.held_up_by)).group_by(Delivery.address)
-    if owner_id is not None:
-        waiting = waiting.join(Schedule).where(Schedule.owner_id == owner_id)
-    return db.execute(waiting.where(_IS_UNSENT)).all()
