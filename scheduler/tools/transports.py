@@ -2,6 +2,7 @@
 
 from collections.abc import AsyncIterator
 from contextlib import AsyncExitStack, aclosing
+from functools import partial
 from typing import Any
 
 import httpx2
@@ -39,9 +40,7 @@ async def open_client(stack: AsyncExitStack, server: Server, child: Child) -> Cl
             server.url or "",
             server.headers,
             ANSWER_WITHIN,
-            httpx_client_factory=lambda **options: httpx2.AsyncClient(
-                **options, event_hooks={"response": [_drop_body]}
-            ),
+            httpx_client_factory=partial(httpx2.AsyncClient, event_hooks={"response": [_drop_body]}),
             max_sse_event_size=LARGEST_ANSWER,
         )
     else:
