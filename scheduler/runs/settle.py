@@ -50,7 +50,7 @@ def settle(tx: Transaction, run: Run, schedule: Schedule, outcome: Outcome) -> N
     run.text = outcome.text and "\n\n".join([outcome.text, *outcome.remarks])
     run.files = outcome.files or None
     # A run that began by a wrong clock has a note there already.
-    run.error = " ".join(filter(None, [outcome.fault and outcome.fault.reason, run.error])) or None
+    run.error = " ".join(filter(None, [outcome.fault.reason if outcome.fault else None, run.error])) or None
     cards.cancel(tx, requests, "Its run has ended.")
     progress.show(tx, run, schedule)
     if is_latest and run.cause != "rehearsal" and outcome.status in runs.SUCCEEDED:
