@@ -15,7 +15,6 @@ from sqlalchemy import (
     literal_column,
     or_,
     select,
-    text,
     true,
     union_all,
     update,
@@ -23,7 +22,7 @@ from sqlalchemy import (
 from sqlalchemy.orm import Session, aliased, joinedload
 
 from storage.database import changed
-from storage.tables import TROUBLED, Schedule, ScheduleStatus, Share
+from storage.tables import Schedule, ScheduleStatus, Share
 
 GOING_ON: tuple[ScheduleStatus, ...] = ("active", "paused")
 _BY_NEXT_RUN = (Schedule.next_run_at.nulls_last(), Schedule.id)
@@ -163,11 +162,6 @@ def count_by_owner(db: Session) -> dict[int, int]:
             select(Schedule.owner_id, func.count()).where(_has_status(*GOING_ON)).group_by(Schedule.owner_id)
         ).all()
     )
-
-
-def troubled(db: Session, owner_id: int | None, limit: int | None = None) -> Sequence[Schedule]:
-    theirs = _where(text(f"({TROUBLED})"), _has_status(*GOING_ON))  # type: ignore[arg-type]
-    return db.scalars((theirs if owner_id is None else theirs.where(Schedule.owner_id == owner_id)).limit(limit)).all()
 
 
 def plans(

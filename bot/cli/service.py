@@ -3,7 +3,7 @@
 import asyncio
 import logging
 import time
-from collections.abc import Collection, Mapping
+from collections.abc import Collection
 from contextlib import suppress
 from dataclasses import replace
 from datetime import timedelta
@@ -47,7 +47,7 @@ async def serve(duly: Installation, chats: Chats, *, needs_a_chat: bool = True) 
             upkeep.keep_noting_outages(duly, lambda: {name: it.presence.down_since for name, it in connected.items()}),
             upkeep.every(upkeep.PING_EVERY, upkeep.ping, duly),
         )
-        await leader.serve(_listen(leader, connected.values(), needs_a_chat), _serve_http(duly, connected), *chores)
+        await leader.serve(_listen(leader, connected.values(), needs_a_chat), _serve_http(duly), *chores)
 
     await lead_or_stand_by(duly, chats.names, lead)
 
@@ -155,9 +155,9 @@ async def _listen(leader: Leader, chats: Collection[Chat], needs_a_chat: bool) -
     await first_of(_forever(), *map(listen, chats))
 
 
-async def _serve_http(duly: Installation, chats: Mapping[str, Chat]) -> None:
+async def _serve_http(duly: Installation) -> None:
     if duly.settings.http:
-        await (await load("bot.web.server")).serve(duly, chats, *duly.settings.http)
+        await (await load("bot.web.server")).serve(duly, *duly.settings.http)
     await _forever()
 
 

@@ -1,6 +1,5 @@
 """Puts the routes together."""
 
-from collections.abc import Mapping
 from importlib.metadata import version
 from typing import Any
 
@@ -10,7 +9,6 @@ from fastapi.responses import Response
 from sqlalchemy.exc import OperationalError
 from starlette.exceptions import HTTPException
 
-from bot.chat import Chat
 from bot.commands.rates import Rate
 from bot.web import api, faults, hooks, monitoring, pages
 from bot.web.credentials import Anyone
@@ -19,10 +17,10 @@ from scheduler.errors import Refusal
 from scheduler.installation import Installation
 
 
-def app_for(duly: Installation, chats: Mapping[str, Chat]) -> FastAPI:
+def app_for(duly: Installation) -> FastAPI:
     # The stock pages for the description load scripts from another host.
     app = FastAPI(title="duly", version=version("duly"), openapi_url=None, redirect_slashes=False)
-    app.state.duly, app.state.chats = duly, chats
+    app.state.duly = duly
     app.state.commands = Rate(duly.config.limits.commands_per_minute, "changes")
     app.state.triggers = Rate(duly.config.limits.triggers_per_minute, "deliveries")
     for router in api.ROUTERS:

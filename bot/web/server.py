@@ -3,12 +3,11 @@
 import asyncio
 import logging
 import socket
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator
 from contextlib import contextmanager
 
 import uvicorn
 
-from bot.chat import Chat
 from bot.web.app import app_for
 from scheduler.errors import Refusal
 from scheduler.installation import Installation
@@ -26,9 +25,9 @@ class _Server(uvicorn.Server):
         yield
 
 
-async def serve(duly: Installation, chats: Mapping[str, Chat], host: str, port: int) -> None:
+async def serve(duly: Installation, host: str, port: int) -> None:
     """Until cancelled. There is no access log, as a path can hold a secret."""
-    app = await importing(lambda: app_for(duly, chats))
+    app = await importing(lambda: app_for(duly))
     config = uvicorn.Config(
         app,
         log_config=None,
