@@ -39,7 +39,8 @@ def _told(approval: Approval) -> str:
         "denied": f"Denied by {who}, and not done. Do not try again. Reason: {approval.result or 'none given.'}",
         "expired": "Not done: nobody approved it in time.",
     }.get(approval.state, f"Not done. {approval.result}")
-    return f"{approval.tool} {_json(approval.arguments):.500}\n{ending}"
+    # Written as a call, this would look like a failed one in a report that repeats it.
+    return f"The call of {approval.tool} with {_json(approval.arguments):.500}\n{ending}"
 
 
 def _json(arguments: object) -> str:
