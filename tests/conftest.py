@@ -9,7 +9,7 @@ import time_machine
 from bot.chat import Origin
 from bot.cli.app import SUBCOMMANDS
 from bot.cli.database import opened
-from bot.commands import double_presses, later
+from bot.commands import double_presses, later, outlook
 from bot.commands.desk import FrontDesk
 from bot.slack import Slack
 from bot.telegram import Telegram
@@ -119,6 +119,7 @@ def _short_waits(monkeypatch):
         pulse: {"LOOK_EVERY": 0.05},
         leader: {"GRACE": 0.1},
         later: {"PATIENCE": 30},
+        outlook: {"PATIENCE": 30},
     }.items():
         for name, value in values.items():
             monkeypatch.setattr(owner, name, value)
