@@ -206,7 +206,8 @@ def _troubles(schedule: Schedule) -> Iterator[Problem]:
     if schedule.status == "paused" and schedule.pause_kind in ("fault", "owner left"):
         yield _about(schedule, Level.FAILING, f"It paused itself, and will not run. {schedule.pause_reason}")
     elif failing := warning(schedule):
-        yield _about(schedule, Level.FAILING, failing)
+        # Once a person has paused it, no work of its is due.
+        yield _about(schedule, Level.NOTICE if schedule.status == "paused" else Level.FAILING, failing)
     if schedule.watchdog_at and now() - schedule.watchdog_at < WATCHDOG_REMEMBERED:
         when = day_and_time(schedule.watchdog_at, ZoneInfo(schedule.zone))
         advice = "If that happens again, raise its deadline or narrow its job."

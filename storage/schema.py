@@ -27,11 +27,12 @@ def upgrade(database: Database, encrypt: Callable[[str], str], if_empty: str | N
     database.disconnect()
     with database.store.migration_lock():
         if (old := _usable_format(database)) is None:
-            _migrate(database, encrypt)
+            with database.writing() as db:
+                migrate(db, encrypt)
         elif old < FORMAT:
             database.disconnect()
-            with database.store.upgrading(old) as backup:
-                _migrate(database, encrypt)
+            with database.store.upgrading(old) as backup, database.writing() as db:
+                migrate(db, encrypt)
             return Upgrade(old, backup)
     return None
 
@@ -50,24 +51,28 @@ def missing_columns(db: Session) -> list[str]:
     return sorted({str(column) for table in Table.metadata.tables.values() for column in table.columns} - found)
 
 
-def _usable_format(database: Database) -> int | None:
-    with database.reading() as db:
-        stored = stored_format(db)
-    if stored and stored > FORMAT:
-        raise Unusable(f"a later release wrote it, in format {stored}, and this one reads up to {FORMAT}. Upgrade duly")
-    return stored
-
-
-def _migrate(database: Database, encrypt: Callable[[str], str]) -> None:
+def migrate(db: Session, encrypt: Callable[[str], str]) -> None:
+    """Apply the migrations within the caller's transaction. Raises `Unusable`."""
     # Alembic is imported here because most starts have no use for it.
     from alembic import command, config
 
-    with database.writing() as db:
-        settings = config.Config(attributes={"connection": db.connection(), "encrypt": encrypt})
-        settings.set_main_option("script_location", "storage:migrations")
-        command.upgrade(settings, "head")
-        if missing := missing_columns(db):
-            raise Unusable(
-                f"no release of duly made it: it lacks {missing[0]}. "
-                "Run `duly export` with the version that made it, and `duly import` into a new database"
-            )
+    _refuse_newer(stored_format(db))
+    settings = config.Config(attributes={"connection": db.connection(), "encrypt": encrypt})
+    settings.set_main_option("script_location", "storage:migrations")
+    command.upgrade(settings, "head")
+    if missing := missing_columns(db):
+        raise Unusable(
+            f"no release of duly made it: it lacks {missing[0]}. "
+            "Run `duly export` with the version that made it, and `duly import` into a new database"
+        )
+
+
+def _usable_format(database: Database) -> int | None:
+    with database.reading() as db:
+        _refuse_newer(stored := stored_format(db))
+    return stored
+
+
+def _refuse_newer(stored: int | None) -> None:
+    if stored and stored > FORMAT:
+        raise Unusable(f"a later release wrote it, in format {stored}, and this one reads up to {FORMAT}. Upgrade duly")

@@ -13,6 +13,7 @@ SUBCOMMANDS = {
         ("doctor", "doctor"),
         ("serving", "serve run-due run rehearse ask consolidate"),
         ("worker", "worker"),
+        ("clock", "trust-clock"),
         ("copying", "backup move"),
         ("schedules", "when add list show history health edit export import"),
         ("deciding", "approvals approve deny answer revoke trace audit"),

@@ -12,6 +12,7 @@ from sqlalchemy.exc import DBAPIError
 
 from bot.cli.database import DEFAULT_FILE, MOVED, check_not_moved, open_database, opened, postgresql_of, store_of
 from bot.cli.running import command
+from scheduler import credentials
 from scheduler.errors import Refusal
 from scheduler.moments import counted
 from scheduler.settings import load_settings
@@ -48,7 +49,7 @@ async def move(
     _must_exist(path)
     async with AsyncExitStack() as held:
         source = held.enter_context(_of_duly(path, keep=file is not None))
-        target = held.enter_context(closing(opened(store)))
+        target = held.enter_context(closing(Database(store)))
         for each in (source.store, target.store):
             if not await (await held.enter_async_context(aclosing(each.seat()))).hold():
                 raise Refusal(f"duly is running on {each.name}. Stop it, then repeat this.")
@@ -100,7 +101,9 @@ def _back_up(source: Database, file: Path) -> dict[str, int]:
 
 def _move(source: Database, target: Database) -> dict[str, int]:
     # As a writer, so that nothing is added to the file meanwhile.
-    with source.writing() as rows, target.writing() as db:
+    with source.writing() as rows, target.store.migration_lock(), target.writing() as db:
+        # The tables are made in the same transaction, or a move that is cut off would look like a new installation.
+        schema.migrate(db, credentials.encrypt)
         if not copying.is_unused(db):
             raise Refusal(f"{target.store.name} already holds data. Drop it and create it anew, or name another.")
         return copying.copy_all(rows, source.store, db, target.store)

@@ -1,9 +1,10 @@
 """What the end of a delivery means for its schedule."""
 
 from collections.abc import Iterable
+from contextlib import suppress
 
 from scheduler import lifecycle
-from scheduler.delivery.notices import Alert, Asking, Note, Undelivered
+from scheduler.delivery.notices import Alert, Asking, Note, Resolved, Undelivered
 from scheduler.errors import Refusal
 from scheduler.plan import Plan
 from scheduler.transaction import Transaction
@@ -12,6 +13,8 @@ from storage.tables import Delivery, Schedule
 
 
 def note_end(tx: Transaction, delivery: Delivery, *, gone: bool) -> None:
+    if delivery.state == "sent" and delivery.notice["kind"] == Resolved.__name__:
+        _forget_missed_alerts(tx.db.get_one(Schedule, delivery.schedule_id), delivery.address)
     if not _counts(delivery):
         return
     schedule = tx.db.get_one(Schedule, delivery.schedule_id)
@@ -65,6 +68,14 @@ def redirect(tx: Transaction, affected: Iterable[Schedule], old: str, new: str, 
             "channels": {name: new if at == old else at for name, at in plan.channels.items()},
         }
         schedules.revise(tx.db, schedule, plan=plan.but(**moved).to_text())
+
+
+def _forget_missed_alerts(schedule: Schedule, reached: str) -> None:
+    """A healthy monitor sends nothing more, so no later delivery would clear these faults."""
+    with suppress(Refusal):
+        others = lifecycle.read(schedule)[0].destinations.keys() - {reached}
+        faults = (schedule.delivery_faults or {}).items()
+        schedule.delivery_faults = {address: fault for address, fault in faults if address in others} or None
 
 
 def _counts(delivery: Delivery) -> bool:

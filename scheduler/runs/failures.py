@@ -30,10 +30,12 @@ def note_failure(tx: Transaction, schedule: Schedule, fault: Fault, heard: Colle
         schedule.watchdog_at = tx.now
     admins_cause = fault.cause if fault.for_admins else None
     causes = dict(schedule.failure_causes or {})
-    if (known := causes.pop(fault.cause, None)) is None:
+    told = causes.pop(fault.cause, {"told": []})["told"]
+    if not fault.told:
+        # Each person hears once. An admin may have been spared it at first, while others failed for the same cause.
         failed = Failed(schedule_id=schedule.id, schedule_name=schedule.name, reason=fault.reason)
-        known = {"told": [] if fault.told else audience.tell(tx, schedule, failed, admins_cause, heard=heard)}
-    schedule.failure_causes = causes | {fault.cause: known | {"reason": fault.reason}}
+        told = [*told, *audience.tell(tx, schedule, failed, admins_cause, heard=[*heard, *told])]
+    schedule.failure_causes = causes | {fault.cause: {"told": told, "reason": fault.reason}}
     if not fault.passing:
         schedule.failures += 1
         if schedule.failures >= (BEFORE_PAUSE_IF_LIVE if live else BEFORE_PAUSE):

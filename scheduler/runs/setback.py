@@ -20,7 +20,8 @@ TOLERANCE = timedelta(minutes=1)
 NOTE_EVERY = TOLERANCE / 2
 
 
-def note_time(tx: Transaction) -> None:
+def note_time(tx: Transaction, *, trusted: bool = False) -> None:
+    """With `trusted`, the operator has said that the clock is right."""
     stored = clock.readings(tx.db)
     reached = stored.clock_reached or clock.last_written(tx.db) or tx.now
     # A wrong clock that has run on for longer than it leapt can no longer return into that leap.
@@ -29,12 +30,12 @@ def note_time(tx: Transaction) -> None:
         leaps.append([reached.timestamp(), tx.now.timestamp()])
     if reached - tx.now <= TOLERANCE:
         reached = max(reached, tx.now)
-    elif reached - tx.now <= SMALL_STEP or _is_in_a_leap(tx.now, leaps):
+    elif trusted or reached - tx.now <= SMALL_STEP or _is_in_a_leap(tx.now, leaps):
         _tell(tx, reached, rewind(tx))
         reached, leaps = tx.now, [[start, min(end, tx.now.timestamp())] for start, end in leaps]
     elif events.is_new(tx.db, f"clock behind:{reached.timestamp()}", tx.now):
         wait = f"Schedules wait until it reaches {reached:%d %B %Y %H:%M} UTC again, so that nothing runs twice."
-        _tell(tx, reached, f"{wait} Set the clock of duly's machine right.")
+        _tell(tx, reached, f"{wait} Set the clock of duly's machine right. If it is right now, run `duly trust-clock`.")
     stored.clock_reached, stored.clock_leaps = reached, leaps
 
 

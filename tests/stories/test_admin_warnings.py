@@ -57,3 +57,17 @@ async def test_unreadable_schedules_are_one_message(slack, duly, home):
     await duly.live(NINE)
 
     assert len(notices(slack, ADA)) == 1
+
+
+async def test_a_failure_that_they_were_spared_is_told_if_it_outlasts_the_others(slack, model, duly):
+    for name in ("first", "second"):
+        await duly.add("on demand", prompt="tidy", name=name)
+    await duly.start(slack)
+    model.fail_next(401, times=2)
+    for name in ("first", "second", "first"):
+        await duly.run(name)
+
+    model.fail_next(401)
+    await duly.run("second")
+
+    assert notices(slack, ADA) == ["first failed", "first works again", "second failed"]

@@ -3,6 +3,7 @@
 import os
 import stat
 
+import psycopg
 import pytest
 from sqlalchemy import select
 
@@ -125,3 +126,15 @@ async def test_an_address_of_no_use_gets_one_sentence_without_its_password(cli, 
     assert (ended.code, len(ended.err.splitlines())) == (1, 1)
     assert cause in ended.err
     assert PASSWORD not in ended.err
+
+
+async def test_a_move_that_fails_halfway_leaves_no_tables_that_could_pass_for_an_installation(postgresql, cli, home):
+    home.set(DULY_DATABASE_URL="")
+    await cli("add", "daily at 9 say hi")
+    home.sql("UPDATE schedules SET revision = 'not a number'")
+    url = postgresql.create("")
+
+    assert (await cli("move", DULY_DATABASE_URL=url)).code == 1
+
+    with psycopg.connect(url) as link:
+        assert link.execute("SELECT count(*) FROM pg_tables WHERE schemaname = 'public'").fetchone() == (0,)

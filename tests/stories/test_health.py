@@ -334,3 +334,28 @@ async def test_each_person_reads_only_the_words_that_they_may(slack, duly, home)
     assert "The clinic is gone." in owner
     assert "All is well." in member
     assert ("It paused itself" in admin, "clinic" in admin) == (True, False)
+
+
+async def test_a_failing_schedule_that_its_owner_pauses_is_no_longer_a_fault(duly):
+    await duly.add("daily at 9", command="false", name="broken")
+    await duly.start()
+    await duly.run("broken")
+    assert await faults(duly) == {("schedules", "FAILING")}
+
+    await duly.do("pause", "broken")
+
+    assert await faults(duly) == set()
+
+
+async def test_a_missed_alert_is_no_longer_a_fault_once_its_chat_has_heard_that_it_is_resolved(slack, duly, tmp_path):
+    await duly.start(slack)
+    await duly.add("on demand", command=f"test -e {tmp_path}/up", name="up", mode="alert", to=slack.address(SUPPORT))
+    slack.fail_next_send("reject", times=100)
+    await duly.run("up")
+    slack.api.faults.clear()
+    assert ("schedules", "FAILING") in await faults(duly)
+
+    (tmp_path / "up").touch()
+    await duly.run("up")
+
+    assert await faults(duly) == set()

@@ -2,6 +2,7 @@
 
 import pytest
 
+from scheduler.runs import setback
 from tests.standins.cast import ADA, SUPPORT
 from tests.standins.loopback import eventually
 from tests.standins.model import calls, reports
@@ -192,3 +193,15 @@ async def test_a_clock_that_is_wrongly_behind_for_a_while_repeats_nothing(slack,
 
     assert (await duly.history(), await duly.listed()) == before
     assert ["Set the clock" in warning for warning in warnings(slack)] == [True]
+
+
+async def test_the_operator_can_say_that_a_clock_which_went_far_back_is_right(slack, duly):
+    await duly.add("daily at 9 say hi")
+    await duly.start(slack)
+    await duly.live(NINE)
+    await corrected(duly, slack, "2026-12-01T08:00+01:00")
+    assert "duly trust-clock" in warnings(slack)[0]
+
+    await duly.installation.transact(setback.note_time, trusted=True)
+
+    assert (await duly.show("hi"))["next_run_at"].startswith("2026-12-01T09:00")

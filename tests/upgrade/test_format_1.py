@@ -207,3 +207,16 @@ def test_procrastinates_tables_are_made_anew_for_its_installed_version(released)
         released.sql("COMMENT ON TABLE procrastinate_jobs IS '99.00.00_01_pre_later'")
         with pytest.raises(Unusable, match="newer Procrastinate"), database.writing() as db:
             offers.prepare(db)
+
+
+def test_only_a_name_that_holds_a_secret_is_changed(released):
+    login = '{"job": "check", "text": "https://monitor:hunter2@example.com/up"}'
+    names = {"tidy": "standup 9:30@office", "news": "author=bob design=v2", "held": "PGPASSWORD=hunter2 psql"}
+    for old, new in (names | {"shop": "monitor:hunter2@example.com/up"}).items():
+        released.sql(f"UPDATE schedules SET name = '{new}' WHERE name = '{old}'")
+    released.sql(f"UPDATE schedules SET plan = '{login}' WHERE name_key = 'shop'")
+
+    upgrade()
+
+    after = {row["name"].partition(" (")[0] for row in released.sql("SELECT name FROM schedules")}
+    assert after >= {names["tidy"], names["news"], "PGPASSWORD=… psql", "example.com/up"}

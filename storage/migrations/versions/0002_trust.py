@@ -16,7 +16,10 @@ INSTANT = sa.BigInteger()
 SERIAL = sa.BigInteger().with_variant(sa.Integer(), "sqlite")
 
 _LOGIN = re.compile(r"[^\s/:]*:(?!//|\d+[/?])\S*?@(?![^\s/]*@)|(?<![^\s/])[^\s/:@]{20,}@(?=[\w.:-]+/)")
-_KEY = re.compile(r"(?i)(?<![\w-])([\w-]*(?:pass|pwd|secret|token|key|sig|auth)[\w-]*=)[^\s&]+")
+_KEY = re.compile(
+    r"(?i)(?<![\w-])((?:[\w-]*(?:password|passwd|secret|token|apikey)"
+    r"|(?:[\w-]*[_-])?(?:pass|pwd|key|sig|signature|auth))(?:[_-][\w-]*)?=)[^\s&]+"
+)
 
 
 def upgrade() -> None:
@@ -70,8 +73,8 @@ def _take_secrets_out_of_names() -> None:
         # A name ends after 40 characters, which may be before the @ that shows where a password ends.
         for address in re.findall(r'://([^\s"\\]+)', plan):
             if _LOGIN.match(address):
-                new = new.replace(address[:40].rstrip(".,:;"), _without_secrets(address)[:40])
-        if (new := _without_secrets(new)) != old:
+                new = _LOGIN.sub("", new.replace(address[:40].rstrip(".,:;"), _without_secrets(address)[:40]))
+        if (new := _KEY.sub(r"\1…", new)) != old:
             # With its id, it can't collide with another name.
             renamed[schedule_id] = old, (new := f"{new[:70]} ({schedule_id})")
             key = " ".join(unicodedata.normalize("NFKC", new).casefold().split())

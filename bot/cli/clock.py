@@ -1,0 +1,12 @@
+"""`duly trust-clock`."""
+
+from bot.cli.running import command, operator
+from scheduler.runs import setback
+
+
+@command
+async def trust_clock() -> None:
+    """Go on from the time that this machine shows, after a clock that was long ahead has been corrected."""
+    async with operator() as (asker, _):
+        await asker.duly.transact(setback.note_time, trusted=True)
+    print("Schedules go on from the time that the clock shows now.")
