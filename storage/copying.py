@@ -5,18 +5,19 @@ from sqlalchemy import bindparam, delete, func, insert, select, update
 from sqlalchemy.orm import Session
 
 from storage.store import Store
-from storage.tables import SeenEvent, Table
+from storage.tables import Table
 
 BATCH = 2000
 _BEGIN_WITH_A_ROW = ("leadership", "people", "accounts")
+_NOTED_WHILE_IDLE = ("seen_events", "outages", "spending")
 
 
 def is_unused(db: Session) -> bool:
-    """It holds only what the migration puts there, and what an idle duly notes."""
+    """It holds only what the migration puts there, and what an idle duly or `duly doctor` notes."""
     return all(
         db.scalar(select(func.count()).select_from(table)) == (name in _BEGIN_WITH_A_ROW)
         for name, table in Table.metadata.tables.items()
-        if name != SeenEvent.__tablename__
+        if name not in _NOTED_WHILE_IDLE
     )
 
 

@@ -110,6 +110,8 @@ def _move(source: Database, target: Database) -> dict[str, int]:
 
 
 def _retire(path: Path) -> Path:
+    # Its log stays behind under the old name, so nothing may be left in it.
+    SqliteFile(path).scrub()
     with tempfile.NamedTemporaryFile(prefix=f"{path.name}{MOVED}", dir=path.parent, delete=False) as unused:
         return path.replace(unused.name)
 

@@ -94,8 +94,8 @@ async def _run_agent(work: Work) -> Outcome:
     remembered, remarks = await _memory(work, thread_id)
     still_open = await attempt.duly.db.read(recollection.open_findings, attempt) if plan.alerts else None
     prompts = filter(None, [brief, attempt.run.context, change and change.result, still_open, remembered])
-    is_private = attempt.run.context or await attempt.duly.db.read(recollection.is_private, attempt)
-    work.context = "private" if is_private or _is_coding(work) else "open"
+    remembers_private = await attempt.duly.db.read(recollection.is_private, attempt)
+    work.context = "private" if attempt.run.context or remembers_private or _is_coding(work) else "open"
     outcome = await _carry_out(work, list(map(str, prompts)), Judge(work, brief))
     await work.journal.drop_unread_parts()
     if reach.holds_private(work.journal, work.context) and not attempt.schedule.remembers_private:

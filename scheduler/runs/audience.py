@@ -29,10 +29,18 @@ def tell(
     admins = {*tx.admins()}.difference([TERMINAL], heard) if admins_cause else set()
     tx.send(notice, told := sorted(keepers - admins))
     if admins_cause and admins:
-        cause = f"{type(notice).__name__}: {admins_cause}"
+        cause = _key(type(notice), admins_cause)
         told_at = admin_warnings.told_at(tx.db, cause)
         if told_at is None or tx.now - told_at >= (ONCE_IN_FOR_THEIR_OWN if keepers & admins else ONCE_IN):
             admin_warnings.note(tx.db, cause, schedule.id, tx.now)
             tx.send(replace(notice, reason=f"{notice.reason}\n{_OTHERS}"), sorted(admins))
             told += sorted(admins)
     return told
+
+
+def is_news_to_admins(tx: Transaction, kind: type[Failed | Paused], admins_cause: str | None) -> bool:
+    return admins_cause is not None and admin_warnings.told_at(tx.db, _key(kind, admins_cause)) is None
+
+
+def _key(kind: type[Failed | Paused], admins_cause: str) -> str:
+    return f"{kind.__name__}: {admins_cause}"

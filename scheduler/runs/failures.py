@@ -30,9 +30,10 @@ def note_failure(tx: Transaction, schedule: Schedule, fault: Fault, heard: Colle
         schedule.watchdog_at = tx.now
     admins_cause = fault.cause if fault.for_admins else None
     causes = dict(schedule.failure_causes or {})
-    told = causes.pop(fault.cause, {"told": []})["told"]
-    if not fault.told:
-        # Each person hears once. An admin may have been spared it at first, while others failed for the same cause.
+    known = causes.pop(fault.cause, None)
+    told = known["told"] if known else []
+    # The admins may have heard of this cause through another schedule, and then that it works again.
+    if not fault.told and (not known or audience.is_news_to_admins(tx, Failed, admins_cause)):
         failed = Failed(schedule_id=schedule.id, schedule_name=schedule.name, reason=fault.reason)
         told = [*told, *audience.tell(tx, schedule, failed, admins_cause, heard=[*heard, *told])]
     schedule.failure_causes = causes | {fault.cause: {"told": told, "reason": fault.reason}}
