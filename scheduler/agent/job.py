@@ -91,10 +91,9 @@ async def _run_agent(work: Work) -> Outcome:
     if plan.gate and change is None:
         return Outcome("quiet", "Nothing has changed.", conclusive=False, slept=True)
     thread_id = await attempt.record(_join_thread, attempt)
-    remembered, remarks = await _memory(work, thread_id)
+    remembered, remembers_private, remarks = await _memory(work, thread_id)
     still_open = await attempt.duly.db.read(recollection.open_findings, attempt) if plan.alerts else None
     prompts = filter(None, [brief, attempt.run.context, change and change.result, still_open, remembered])
-    remembers_private = await attempt.duly.db.read(recollection.is_private, attempt)
     work.context = "private" if attempt.run.context or remembers_private or _is_coding(work) else "open"
     outcome = await _carry_out(work, list(map(str, prompts)), Judge(work, brief))
     await work.journal.drop_unread_parts()
@@ -122,8 +121,8 @@ async def _carry_out(work: Work, prompts: list[str], judge: Judge) -> Outcome:
     return judge.outcome(await converse(work, [("", plan.agent)], prompts, judge.review))
 
 
-async def _memory(work: Work, thread_id: int) -> tuple[str | None, list[str]]:
-    """A run goes on without its memory sooner than not at all, and says so."""
+async def _memory(work: Work, thread_id: int) -> tuple[str | None, bool, list[str]]:
+    """Return what it remembers, whether that is private, and remarks. A run goes on even if this can't be read."""
     attempt, plan = work.attempt, work.attempt.plan
     try:
         if plan.thread == "continuing" and attempt.run.cause != "rehearsal":
@@ -131,11 +130,12 @@ async def _memory(work: Work, thread_id: int) -> tuple[str | None, list[str]]:
                 thinker = work.thinker([("", plan.agent)])
                 if digest := await folding.fold(thinker, attempt, "digest", only_past=recollection.TURNS * 3 // 4):
                     await attempt.record(memory.keep, attempt.schedule.owner_id, plan.agent, [digest])
-        return await attempt.duly.db.read(recollection.recollect, attempt, thread_id), []
+        remembered = await attempt.duly.db.read(recollection.recollect, attempt, thread_id)
+        return remembered, await attempt.duly.db.read(recollection.is_private, attempt), []
     except (SQLAlchemyError, ValueError) as error:
         log.error("The memory of %s can't be read: %s", attempt.schedule.name, error)
         said = "This run went without its memory, which could not be read."
-        return said, [said]
+        return said, True, [said]
 
 
 async def _fold(work: Work) -> Outcome:

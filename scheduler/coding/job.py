@@ -85,5 +85,5 @@ async def _completed(work: Work, outcome: Outcome, remarks: list[str]) -> Outcom
     for name, patch in earlier.patches(work.journal).items():
         masked = await asyncio.to_thread(without_secrets, patch, duly.mask)
         files |= {f"{name}.patch": masked} if masked else {}
-        remarks += [f"A secret was taken out of {name}.patch, so it may not apply."] if masked != patch else []
+        remarks += [f"A secret was taken out of the patch for {name}, so it may not apply."] if masked != patch else []
     return replace(outcome, files=files, remarks=[*outcome.remarks, *map(duly.mask, remarks)])

@@ -83,7 +83,7 @@ async def test_a_secret_in_a_binary_file_is_neither_pushed_nor_attached(home, mo
     run = await audited(duly, writes="allow")
 
     assert "they hold a secret" in run["text"]
-    assert "A secret was taken out of shop.patch" in run["text"]
+    assert "A secret was taken out of the patch for shop" in run["text"]
     assert shop.origin.branches == ["main"]
     assert await applied(shop, duly, run) == ["M", "requirements.txt"]
 

@@ -28,7 +28,7 @@ ON_A_SCHEDULE = {
     **dict.fromkeys(["share {} with Ada", "trigger {}"], "owner alone"),
     **dict.fromkeys(["trace {}", "duplicate {}"], "view"),
 }
-FOR_ADMINS = ["invite", "people", "people admit Alice", "budget $500/month", "transfer Alice to Bob"]
+FOR_ADMINS = ["addresses", "invite", "people", "people admit Alice", "budget $500/month", "transfer Alice to Bob"]
 ONES_OWN = [
     *("list", "history", "calendar", "health", "audit", "approvals", "findings", "usage", "memory", "export", "undo"),
     *("forget 1", "import []", "zone", "email", "link", "unlink", "here", "token", "tokens", "web", "away", "help"),

@@ -66,6 +66,7 @@ async def test_one_senders_flood_is_cut_short_and_another_is_still_heard(chat, d
         chat.write("flood", by=ALICE)
 
     await chat.type("other", by=BOB)
+    await eventually(lambda: desk.stored)
     desk.gates["flood"].set()
     await eventually(lambda: not desk.stored)
 

@@ -91,6 +91,7 @@ async def _erase(asker: Asker, person_id: str) -> Reply:
         tx.audit(asker.actor.id, "erased a person")
 
     await asker.duly.transact(erase)
+    await asker.duly.db.scrub()
     return Reply(text_card(f"{person.name} is erased."), replaces=True, private=True)
 
 
