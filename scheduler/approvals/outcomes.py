@@ -24,6 +24,11 @@ def not_done(settled: Sequence[Approval]) -> list[str]:
     return list(dict.fromkeys(f"Not done: a call of {call.tool} {endings[call.state]}." for call in calls))
 
 
+def call_in_words(tool: str, arguments: str, ending: str) -> str:
+    """Written as a call, this would be taken for a model's failed one in a report that repeats it."""
+    return f"The call of {tool} with {arguments}\n{ending}"
+
+
 def _told(approval: Approval) -> str:
     who = approval.decider.name if approval.decider else "nobody"
     if approval.kind == "question":
@@ -39,8 +44,7 @@ def _told(approval: Approval) -> str:
         "denied": f"Denied by {who}, and not done. Do not try again. Reason: {approval.result or 'none given.'}",
         "expired": "Not done: nobody approved it in time.",
     }.get(approval.state, f"Not done. {approval.result}")
-    # Written as a call, this would look like a failed one in a report that repeats it.
-    return f"The call of {approval.tool} with {_json(approval.arguments):.500}\n{ending}"
+    return call_in_words(approval.tool, _json(approval.arguments)[:500], ending)
 
 
 def _json(arguments: object) -> str:

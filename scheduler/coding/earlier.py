@@ -108,7 +108,7 @@ def _told(step: Step, of: int) -> str:
         ending = "Queued for approval. How it ended is told below."
     else:
         ending = f"{step.state}: {bounded(step.result or '', share_of=share)}"
-    return f"{step.name} {arguments}\n{ending}"
+    return outcomes.call_in_words(step.name, arguments, ending)
 
 
 def _calls(journal: Journal) -> Iterator[Step]:

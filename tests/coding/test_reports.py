@@ -39,7 +39,7 @@ async def test_the_preview_says_what_the_box_has(slack, model, shop, duly):
 
 async def test_it_gets_instructions_skills_context_memory_and_narrowed_tools(home, model, tickets, shop, coder, duly):
     home.write("skills/audit/SKILL.md", "Read the lock file first.")
-    home.write("notes/policy/pins.md", "Pin everything.")
+    home.write("notes/policy/pins.md", "Pin everything.\n")
     home.write("notes/team.md", "We are four.")
     shop.set(instructions="You are frugal.", skills="skills", model="large")
     shop.set("workspaces.shop", context=["notes"])

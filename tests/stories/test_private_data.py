@@ -2,6 +2,7 @@
 
 import socket
 import sys
+from ipaddress import ip_address
 from pathlib import Path
 
 import pytest
@@ -20,7 +21,7 @@ def news(site, monkeypatch):
     resolve = socket.getaddrinfo
     monkeypatch.setattr(socket, "getaddrinfo", lambda _, *more, **options: resolve("127.0.0.1", *more, **options))
     for module in (web, addresses):
-        monkeypatch.setattr(module, "is_public", lambda ip: True)
+        monkeypatch.setattr(module, "is_public", lambda ip: bool(ip_address(ip)))
     url = site.url.replace("127.0.0.1", "news.example")
     site.page("/", '<a href="/a">One story</a> <a href="/b">Another</a>')
     site.page("/a", 'The story of A. <a href="/deeper">More</a>')
