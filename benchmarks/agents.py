@@ -13,8 +13,8 @@ from benchmarks import plain_agents as plain
 from benchmarks import seeding
 from benchmarks.burst import Burst
 from benchmarks.rig import apart, cpu_seconds, judge, megabytes, scratch, time_of
-from scheduler.agent.models import Endpoint
-from scheduler.plan import Plan
+from scheduler.model.plan import Plan
+from scheduler.providers.models import Endpoint
 from tests.standins.model import KEY, NAME, Request, Turn, calls, model_server, reports
 from tests.standins.site import site_server
 from tests.standins.slack import slack_server

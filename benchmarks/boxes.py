@@ -9,11 +9,11 @@ from datetime import datetime
 
 from benchmarks.rig import add_all, judge, scratch, spread, time_of
 from bot.cli.wiring import installed
+from scheduler.base.masking import Mask
 from scheduler.coding.checkouts import checkouts_of
 from scheduler.coding.launch import Launch
-from scheduler.installation import Installation
-from scheduler.masking import Mask
-from scheduler.settings import load_settings
+from scheduler.config.settings import load_settings
+from scheduler.core.installation import Installation
 from tests.standins.coder import Coder, Origin, as_toml
 
 FILES = 200

@@ -8,7 +8,7 @@ from pathlib import Path
 
 from benchmarks import peer, seeding
 from benchmarks.rig import apart, judge, number, scratch, time_of
-from scheduler.plan import Plan
+from scheduler.model.plan import Plan
 from tests.standins.loopback import eventually
 from tests.standins.model import model_server
 from tests.standins.slack import slack_server

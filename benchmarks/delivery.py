@@ -5,7 +5,7 @@ from typing import Any
 
 from benchmarks import seeding
 from benchmarks.rig import judge, scratch, time_of
-from scheduler.plan import Plan
+from scheduler.model.plan import Plan
 from tests.standins.slack import slack_server
 from tests.standins.slack.message import id_of
 from tests.standins.slack.workspace import BOT, Channel

@@ -9,8 +9,8 @@ from benchmarks import seeding
 from benchmarks.burst import Burst, serving
 from benchmarks.rig import cpu_seconds, judge, megabytes, percentile_99
 from bot.cli.database import open_database
-from scheduler.settings import load_settings
-from storage import people
+from scheduler.config.settings import load_settings
+from storage.access import people
 from storage.tables import OPERATOR_ID
 
 FEW, MANY = 10_000, 100_000

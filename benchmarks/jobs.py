@@ -10,7 +10,7 @@ from benchmarks import seeding
 from benchmarks.burst import Burst
 from benchmarks.delivery import telegram_chats
 from benchmarks.rig import cpu_seconds, number, scratch, time_of
-from scheduler.plan import Plan
+from scheduler.model.plan import Plan
 from tests.standins.model import calls, model_server, reports
 from tests.standins.site import site_server
 from tests.standins.slack import slack_server

@@ -12,10 +12,10 @@ from pydantic_ai.messages import ModelMessage, ModelRequest, ToolReturnPart, Use
 from pydantic_ai.models import Model, ModelRequestParameters
 from pydantic_ai.tools import ToolDefinition
 
-from scheduler.agent.apis import connect
 from scheduler.agent.evidence import Verdict
-from scheduler.agent.models import Endpoint
 from scheduler.agent.report import Report
+from scheduler.providers.apis import connect
+from scheduler.providers.models import Endpoint
 
 Conversation = Callable[[], Awaitable[None]]
 

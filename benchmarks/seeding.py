@@ -12,10 +12,11 @@ from sqlalchemy.orm import Session
 
 from benchmarks.rules import Rule, rules_through
 from bot.cli.database import open_database
-from scheduler.config import Keep
-from scheduler.plan import Plan
-from scheduler.settings import load_settings
-from storage import people, schedules
+from scheduler.config.files import Keep
+from scheduler.config.settings import load_settings
+from scheduler.model.plan import Plan
+from storage.access import people
+from storage.scheduling import schedules
 from storage.tables import OPERATOR_ID, Run, Schedule
 from tests.standins.cast import ADA, ALICE, BOB
 from tests.standins.slack.message import id_of

@@ -19,8 +19,8 @@ from sqlalchemy.orm import Session
 from benchmarks import seeding
 from benchmarks.rig import cpu_seconds, judge, scratch
 from bot.cli.database import open_database
-from scheduler.plan import Plan
-from scheduler.settings import load_settings
+from scheduler.config.settings import load_settings
+from scheduler.model.plan import Plan
 from storage.database import Database
 from storage.tables import Run
 from tests.standins.model import calls, model_server, reports

@@ -6,9 +6,9 @@ from datetime import datetime
 from typing import Literal, Protocol
 
 from bot.cards import Card
-from scheduler.moments import now
-from scheduler.platform import Platform
-from scheduler.tenure import Tenure
+from scheduler.base.moments import now
+from scheduler.core.tenure import Tenure
+from scheduler.model.platform import Platform
 
 
 @dataclass(frozen=True)
@@ -107,7 +107,7 @@ Answer = Reply | Prompt | Form
 class Desk(Protocol):
     """Where adapters bring what people do. It authorises each call, and answers a refusal instead of raising it.
 
-    Any call may raise `Deposed`. The request is then for the next leader, or else its sender must be told.
+    Any call may raise `LostLeadership`. The request is then for the next leader, or else its sender must be told.
     """
 
     tenure: Tenure

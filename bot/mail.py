@@ -6,14 +6,14 @@ from email.message import EmailMessage
 
 from aiolimiter import AsyncLimiter
 
-from bot.commands.notices import card_for
 from bot.markup import paragraph, plain_text
 from bot.markup.html import to_html
-from bot.pacing import Turns
+from bot.notice_cards import card_for
+from bot.pacing import FairQueue
 from bot.plain_platform import PlainPlatform
-from scheduler import smtp
-from scheduler.delivery.notices import Notice, Result
-from scheduler.platform import Envelope
+from scheduler.model.notices import Notice, Result
+from scheduler.model.platform import Envelope
+from scheduler.network import smtp
 
 _SUBJECT_LENGTH = 150
 _LETTERS_A_SECOND = 5
@@ -25,9 +25,9 @@ _REPEAT_LABEL = paragraph("Possible repeat: the mail server did not confirm this
 class Mail(PlainPlatform):
     def __init__(self, smtp_url: str) -> None:
         self._url = smtp_url
-        self._pace = Turns(AsyncLimiter(_LETTERS_A_SECOND, 1))
+        self._pace = FairQueue(AsyncLimiter(_LETTERS_A_SECOND, 1))
         self._connections = asyncio.Semaphore(_MOST_CONNECTIONS)
-        self._turns_to_connect = Turns(self._connections)
+        self._turns_to_connect = FairQueue(self._connections)
 
     async def wait_turn(self, address: str, *, urgent: bool = False) -> None:
         await self._pace.take(urgent=urgent)

@@ -6,7 +6,7 @@ from contextlib import nullcontext
 from aiolimiter import AsyncLimiter
 
 
-class Turns:
+class FairQueue:
     """Routine messages queue up outside the limit, so an urgent one has at most one of them ahead of it."""
 
     def __init__(self, limit: AsyncLimiter | asyncio.Semaphore) -> None:

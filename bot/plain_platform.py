@@ -4,9 +4,9 @@ from abc import ABC, abstractmethod
 from collections.abc import Mapping, Sequence
 from datetime import datetime
 
-from scheduler.delivery.notices import Notice
-from scheduler.platform import Envelope, Part, Period, Place, Profile
-from scheduler.tools.tool import Tool
+from scheduler.model.notices import Notice
+from scheduler.model.platform import Envelope, Part, Period, Place, Profile
+from scheduler.model.tool import Tool
 
 
 class PlainPlatform(ABC):

@@ -11,10 +11,10 @@ from datetime import datetime
 import aiohttp
 
 from bot.plain_platform import PlainPlatform
-from scheduler.config import Webhook
-from scheduler.delivery.notices import Notice
-from scheduler.moments import now
-from scheduler.platform import Broken, Envelope, Gone, Rejected, TryLater, Uncertain
+from scheduler.base.moments import now
+from scheduler.config.files import Webhook
+from scheduler.model.notices import Notice
+from scheduler.model.platform import Broken, Envelope, Gone, Rejected, TryLater, Uncertain
 
 SECONDS = 30
 _SHOWN = ("schedule_id", "schedule_name", "run_id", "status", "text", "remarks", "files", "late_for")

@@ -8,15 +8,16 @@ from math import inf
 
 from sqlalchemy.orm import Session
 
-from scheduler.config import Budget, Budgets
-from scheduler.delivery.notices import Spending
-from scheduler.installation import Installation
-from scheduler.plan import Plan
-from scheduler.platform import TERMINAL
-from scheduler.preferences import allowance_of
-from scheduler.transaction import Transaction
-from storage import allowances, spending, tables
-from storage.spending import UNITS, Amounts, Bill
+from scheduler.config.files import Budget, Budgets
+from scheduler.core.installation import Installation
+from scheduler.core.transaction import Transaction
+from scheduler.model.notices import Spending
+from scheduler.model.plan import Plan
+from scheduler.model.platform import TERMINAL
+from scheduler.model.preferences import allowance_of
+from storage import tables
+from storage.access import allowances, spending
+from storage.access.spending import UNITS, Amounts, Bill
 
 WARN_AT = 0.8
 FAIR_SHARE = 0.25

@@ -13,16 +13,17 @@ from zoneinfo import ZoneInfo
 from sqlalchemy.exc import DBAPIError
 from sqlalchemy.orm import Session
 
-from scheduler import visibility
-from scheduler.access import Actor
-from scheduler.installation import Installation
-from scheduler.moments import counted, day_and_time, now, spelled
-from scheduler.plan import Plan
-from scheduler.platform import TERMINAL, platform_of
+from scheduler.base.moments import counted, day_and_time, now, spelled
+from scheduler.core import visibility
+from scheduler.core.access import Actor
+from scheduler.core.installation import Installation
+from scheduler.model.plan import Plan
+from scheduler.model.platform import TERMINAL, platform_of
 from scheduler.runs.failures import WATCHDOG_REMEMBERED
-from storage import claims, clock, health, leadership, outages, schedules
 from storage.database import cause_of
-from storage.health import Backlog
+from storage.operations import health, leadership, outages
+from storage.operations.health import Backlog
+from storage.scheduling import claims, clock, schedules
 from storage.tables import LEARNS_NOTHING_AFTER, Schedule
 
 STALE_AFTER = timedelta(seconds=30)

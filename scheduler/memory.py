@@ -2,10 +2,10 @@
 
 from collections.abc import Iterable
 
-from scheduler.plan import Plan
-from scheduler.runs.outcome import Page
-from scheduler.transaction import Transaction
-from storage import documents
+from scheduler.core.transaction import Transaction
+from scheduler.model.outcome import Page
+from scheduler.model.plan import Plan
+from storage.execution import documents
 from storage.tables import Document, Schedule
 
 EVERYTHING = "*"

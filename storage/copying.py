@@ -4,7 +4,7 @@ from sqlalchemy import Table as SqlTable
 from sqlalchemy import bindparam, delete, func, insert, select, update
 from sqlalchemy.orm import Session
 
-from storage.store import Store
+from storage.backends.store import Store
 from storage.tables import Table
 
 BATCH = 2000

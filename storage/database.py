@@ -13,7 +13,7 @@ from sqlalchemy import CursorResult, Executable, select
 from sqlalchemy.exc import OperationalError
 from sqlalchemy.orm import Session
 
-from storage.store import LOCK_PATIENCE, WITHIN, Store
+from storage.backends.store import LOCK_PATIENCE, WITHIN, Store
 from storage.tables import Leadership
 
 P = ParamSpec("P")
@@ -22,7 +22,7 @@ T = TypeVar("T")
 _EPOCH = select(Leadership.epoch)
 
 
-class Deposed(Exception):
+class LostLeadership(Exception):
     """Another process has taken the lead."""
 
 
@@ -67,12 +67,12 @@ class Database:
         """As `write`, for code that is off the event loop already."""
         with self._take_turn() as db:
             if self._epoch and db.connection().scalar(_EPOCH) != self._epoch:
-                raise Deposed
+                raise LostLeadership
             yield db
             db.commit()
 
     def during(self, epoch: int) -> "Database":
-        """The same database, whose writes raise `Deposed` once that epoch is over."""
+        """The same database, whose writes raise `LostLeadership` once that epoch is over."""
         fenced = copy.copy(self)
         fenced._epoch = epoch
         return fenced

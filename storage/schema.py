@@ -7,8 +7,8 @@ from typing import NamedTuple
 from sqlalchemy import inspect, text
 from sqlalchemy.orm import Session
 
+from storage.backends.store import FORMAT, Unusable
 from storage.database import Database
-from storage.store import FORMAT, Unusable
 from storage.tables import Table
 
 

@@ -9,15 +9,17 @@ import time_machine
 from bot.chat import Origin
 from bot.cli.app import SUBCOMMANDS
 from bot.cli.database import opened
-from bot.commands import double_presses, later, outlook
-from bot.commands.desk import FrontDesk
+from bot.commands import background, double_presses
+from bot.commands.dispatch import Dispatcher
+from bot.commands.drafts import preview_notes
 from bot.slack import Slack
 from bot.telegram import Telegram
 from bot.telegram.pace import Rate
-from scheduler import bell, leader, pulse
-from scheduler.agent import client
-from storage import codes
-from storage.sqlite import SqliteFile
+from scheduler.base import loops
+from scheduler.leader import leader, lock_watch
+from scheduler.providers import client
+from storage.access import codes
+from storage.backends.sqlite import SqliteFile
 from tests.harness import MONDAY, Command, Duly, Home
 from tests.standins.cast import ADA, ALICE, BOB
 from tests.standins.forks import fork_server
@@ -115,11 +117,11 @@ def _short_waits(monkeypatch):
         Telegram: {"chat_rate": fast, "group_rate": fast, "overall_rate": fast, "retry_seconds": 0.01},
         client: {"BUSY_WAITS": (0,) * 6, "UNREACHABLE_WAITS": (0,) * 3},
         double_presses: {"REPEAT_SECONDS": 0, "READING_SECONDS": 0},
-        bell: {"LOOK_EVERY": 0.05},
-        pulse: {"LOOK_EVERY": 0.05},
+        loops: {"LOOK_EVERY": 0.05},
+        lock_watch: {"LOOK_EVERY": 0.05},
         leader: {"GRACE": 0.1},
-        later: {"PATIENCE": 30},
-        outlook: {"PATIENCE": 30},
+        background: {"PATIENCE": 30},
+        preview_notes: {"PATIENCE": 30},
     }.items():
         for name, value in values.items():
             monkeypatch.setattr(owner, name, value)
@@ -136,7 +138,7 @@ async def duly(_tables, clock, _short_waits):
 @pytest.fixture(scope="session")
 def python_with_duly():
     subcommands = {f"bot.cli.{module}" for module in SUBCOMMANDS.values()}
-    heavy = ("scheduler.agent.job", "scheduler.tools.connection", "pydantic_ai.models.openai", "openai.resources.chat")
+    heavy = ("scheduler.jobs.agent", "scheduler.mcp.connection", "pydantic_ai.models.openai", "openai.resources.chat")
     with fork_server(*subcommands, "bot.cli.service", "bot.slack", "alembic.command", *heavy) as python:
         yield python
 
@@ -207,7 +209,7 @@ async def _let_in(telegram, *names):
     installation = (await duly.operator()).duly
     for name in names:
         await installation.db.write(codes.invite, name, admin=False, expires_at=MONDAY.replace(year=2100))
-        await FrontDesk(installation).join(
+        await Dispatcher(installation).join(
             Origin(telegram.account(name), telegram.account(name), name.title(), telegram.handle(name)), name
         )
     await duly.stop()

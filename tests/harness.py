@@ -18,16 +18,19 @@ from bot.chat import Origin, Typed
 from bot.cli import service
 from bot.cli.database import open_database
 from bot.cli.wiring import installed
-from bot.commands import act, look, records, transfer
-from bot.commands.asker import Asker
-from bot.commands.desk import FrontDesk
-from bot.commands.options import Options
+from bot.commands.context import Asker
+from bot.commands.dispatch import Dispatcher
+from bot.commands.drafts.options import Options
+from bot.commands.exchange import importing
+from bot.commands.schedules import actions, queries, records
 from bot.markup import plain_text
-from scheduler.access import OPERATOR
 from scheduler.approvals import waiting
-from scheduler.masking import Mask
-from scheduler.settings import load_settings
-from storage import approvals, claims, deliveries, findings, runs
+from scheduler.base.masking import Mask
+from scheduler.config.settings import load_settings
+from scheduler.core.access import OPERATOR
+from storage.execution import approvals, findings, runs
+from storage.messaging import deliveries
+from storage.scheduling import claims
 from tests.standins.loopback import eventually
 
 DULY = Path(sys.executable).with_name("duly")
@@ -103,7 +106,7 @@ class Duly:
         await self.settled()
 
     async def settled(self):
-        self.installation.bell.ring()
+        self.installation.wakeups.wake()
         await self.until(lambda: self.installation.db.read(_is_idle, self.chats.names))
 
     async def until(self, condition):
@@ -118,18 +121,18 @@ class Duly:
         """Wait until a schedule's runs, oldest first, have these statuses."""
 
         async def has_them():
-            self.installation.bell.ring()
+            self.installation.wakeups.wake()
             return await self.statuses(name) == list(statuses)
 
         await self.until(has_them)
 
     async def add(self, text=None, **options):
-        schedule, _ = await transfer.add(await self.operator(), Options.of({"text": text, **options}))
+        schedule, _ = await importing.add(await self.operator(), Options.of({"text": text, **options}))
         return records.schedule_record(schedule)
 
     async def do(self, verb, name, *details):
         asker = await self.operator()
-        return await getattr(act, verb)(asker, await asker.find(name, even_removed=True), *details)
+        return await getattr(actions, verb)(asker, await asker.find(name, even_removed=True), *details)
 
     async def edit(self, name, /, **options):
         await self.do("edit", name, Options.of(options))
@@ -143,12 +146,12 @@ class Duly:
         return records.schedule_record(await (await self.operator()).find(name))
 
     async def listed(self):
-        return [records.schedule_record(schedule) for schedule in await look.listed(await self.operator())]
+        return [records.schedule_record(schedule) for schedule in await queries.listed(await self.operator())]
 
     async def history(self, name=None):
         """Oldest first."""
         asker = await self.operator()
-        entries = await look.history(asker, name and await asker.find(name, even_removed=True), 10_000)
+        entries = await queries.history(asker, name and await asker.find(name, even_removed=True), 10_000)
         return [records.run_record(*entry) for entry in reversed(entries)]
 
     async def statuses(self, name=None):
@@ -157,11 +160,11 @@ class Duly:
     async def type(self, text):
         """In the terminal."""
         await self.operator()
-        reply = await FrontDesk(self.installation).say(Origin("terminal", "terminal"), Typed(text))
+        reply = await Dispatcher(self.installation).say(Origin("terminal", "terminal"), Typed(text))
         return plain_text(reply.card.blocks)
 
     async def _is_leading(self):
-        return not await look.clock_warning(self.installation)
+        return not await queries.clock_warning(self.installation)
 
 
 def _is_idle(db, platforms):

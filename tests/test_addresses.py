@@ -2,7 +2,7 @@
 
 import pytest
 
-from scheduler.tools.addresses import host_of, in_arguments, is_public, named_in, unnamed
+from scheduler.network.addresses import host_of, in_arguments, is_public, named_in, unnamed
 
 BRIEF = "Read https://blog.example/feed, check status.example and mail <Sam@team.example>."
 

@@ -8,8 +8,8 @@ import pytest
 
 from bot.cli.app import app_for
 from bot.commands.verbs import VERBS
-from scheduler.config import Config, load_config, load_servers
-from scheduler.settings import Settings
+from scheduler.config.files import Config, load_config, load_servers
+from scheduler.config.settings import Settings
 
 ROOT = Path(__file__).parents[1]
 PAGES = {page: page.read_text() for page in (ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md")))}

@@ -8,8 +8,8 @@ from aiohttp import web
 
 from bot.slack import Slack
 from bot.telegram import Telegram
-from scheduler.delivery.notices import Note
-from scheduler.platform import LONGEST_ANSWER, Envelope, Uncertain
+from scheduler.model.notices import Note
+from scheduler.model.platform import LONGEST_ANSWER, Envelope, Uncertain
 from tests.standins.loopback import serving
 
 

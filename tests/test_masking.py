@@ -1,7 +1,7 @@
 import pytest
 
-from scheduler import masking
-from scheduler.masking import Mask
+from scheduler.base import masking
+from scheduler.base.masking import Mask
 
 SECRET = "dummy-secret-0123456789"
 

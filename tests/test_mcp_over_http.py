@@ -9,10 +9,10 @@ from contextlib import contextmanager
 import pytest
 from aiohttp import ClientSession, web
 
-from scheduler.config import Server
-from scheduler.errors import Refusal
-from scheduler.tools.connection import Connection
-from scheduler.tools.tool import OutcomeUnknown, ToolError
+from scheduler.base.errors import Refusal
+from scheduler.config.files import Server
+from scheduler.mcp.connection import Connection
+from scheduler.model.tool import OutcomeUnknown, ToolError
 from tests.harness import closed_port
 from tests.standins.loopback import eventually, serving
 from tests.standins.tickets import Tickets

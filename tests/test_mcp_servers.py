@@ -10,10 +10,10 @@ from pathlib import Path
 import pytest
 from aiohttp import web
 
-from scheduler.config import Config, Server, load_servers
-from scheduler.errors import Refusal
-from scheduler.tools.connection import Connection
-from scheduler.tools.tool import OutcomeUnknown
+from scheduler.base.errors import Refusal
+from scheduler.config.files import Config, Server, load_servers
+from scheduler.mcp.connection import Connection
+from scheduler.model.tool import OutcomeUnknown
 from tests.standins.loopback import serving
 from tests.standins.model import calls, reports
 
@@ -45,7 +45,7 @@ async def call(connection, name, arguments=None):
 
 @pytest.mark.parametrize("flood", ["no_newline", "junk", "notifications"])
 async def test_a_server_that_floods_its_output_fails_that_call_and_is_started_again(connect, flood, monkeypatch):
-    monkeypatch.setattr("scheduler.tools.stdio._LEAST_A_LINE", 100_000)
+    monkeypatch.setattr("scheduler.mcp.stdio._LEAST_A_LINE", 100_000)
     connection = connect(unruly())
 
     with pytest.raises(OutcomeUnknown, match="more than 32 MB"):

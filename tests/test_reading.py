@@ -9,11 +9,11 @@ from pathlib import Path
 
 import pytest
 
-from scheduler.config import Network
+from scheduler.config.files import Network
+from scheduler.network import web
 from scheduler.reading import isolation
 from scheduler.reading.documents import Document
 from scheduler.reading.isolation import TooComplex, isolated
-from scheduler.tools.builtin import web
 from tests.harness import is_alive
 from tests.standins.loopback import eventually
 from tests.standins.site import site_server

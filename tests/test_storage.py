@@ -16,15 +16,17 @@ from sqlalchemy.exc import IntegrityError
 from sqlalchemy.schema import CreateIndex
 
 from bot.cli.database import open_database
-from scheduler.errors import Refusal
-from scheduler.moments import now
+from scheduler.base.errors import Refusal
+from scheduler.base.moments import now
+from scheduler.config.settings import load_settings
+from scheduler.model.outcome import Outcome
 from scheduler.runs import claim, recover, start
-from scheduler.runs.outcome import Outcome
 from scheduler.runs.settle import settle_attempt
-from scheduler.settings import load_settings
-from storage import claims, leadership, spending
-from storage.database import Deposed
-from storage.store import FORMAT
+from storage.access import spending
+from storage.backends.store import FORMAT
+from storage.database import LostLeadership
+from storage.operations import leadership
+from storage.scheduling import claims
 from storage.tables import Person, Schedule, Spending, Table
 
 
@@ -100,7 +102,7 @@ async def test_a_claim_repeated_or_made_before_an_edit_changes_nothing(duly):
     await duly.edit("edited", when="daily at 17:00")
 
     for _ in range(2):
-        await duly.installation.transact(claim.claim, prepared)
+        await duly.installation.write(claim.claim, prepared)
 
     assert (await duly.statuses("kept"), await duly.statuses("edited")) == (["ok"], ["skipped"])
     assert (await duly.show("edited"))["next_run_at"].startswith("2027-01-04T17:00")
@@ -109,13 +111,13 @@ async def test_a_claim_repeated_or_made_before_an_edit_changes_nothing(duly):
 async def test_an_attempt_that_was_replaced_records_nothing(model, duly):
     await duly.add("daily at 9 check")
     queued = await duly.do("run", "check")
-    transact = duly.installation.transact
-    [(old, _, _)] = await transact(start.start, duly.installation.config, [queued.id])
-    await transact(recover.after_cut_off, by_crash=True)
-    [(new, _, _)] = await transact(start.start, duly.installation.config, [queued.id])
+    write = duly.installation.write
+    [(old, _, _)] = await write(start.start, duly.installation.config, [queued.id])
+    await write(recover.after_cut_off, by_crash=True)
+    [(new, _, _)] = await write(start.start, duly.installation.config, [queued.id])
 
     for run, text in ((old, "old"), (new, "new"), (old, "old again")):
-        await transact(settle_attempt, run.id, run.attempt, Outcome("ok", text))
+        await write(settle_attempt, run.id, run.attempt, Outcome("ok", text))
 
     assert [run["text"] for run in await duly.history()] == ["new"]
 
@@ -174,7 +176,7 @@ async def test_a_deposed_leader_changes_nothing(duly):
     old = db.during(await db.write(leadership.take, now()))
     await db.write(leadership.take, now())
 
-    with pytest.raises(Deposed):
+    with pytest.raises(LostLeadership):
         await old.write(leadership.beat, None)
 
     assert await db.read(leadership.last_beat) is not None

@@ -1,8 +1,8 @@
 import pytest
 
-from bot.commands.task import Task, read_task
-from scheduler.errors import Refusal
-from scheduler.naming import name_for
+from bot.commands.language.jobs import Task, read_task
+from scheduler.base.errors import Refusal
+from scheduler.model.naming import name_for
 
 URL = "https://api.example.com/health"
 ALERT = {"mode": "alert"}

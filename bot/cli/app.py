@@ -14,7 +14,7 @@ SUBCOMMANDS = {
         ("serving", "serve run-due run rehearse ask consolidate"),
         ("worker", "worker"),
         ("clock", "trust-clock"),
-        ("copying", "backup move"),
+        ("backup", "backup move"),
         ("schedules", "when add list show history health edit export import"),
         ("deciding", "approvals approve deny answer revoke trace audit"),
         ("credentials", "credential"),
@@ -44,7 +44,7 @@ def _duly(context: typer.Context, version: Annotated[bool, typer.Option("--versi
     if version:
         from importlib.metadata import version as version_of
 
-        from storage.store import FORMAT
+        from storage.backends.store import FORMAT
 
         print(f"duly {version_of('duly')} (database format {FORMAT})")
     elif context.invoked_subcommand is None:

@@ -1,6 +1,6 @@
 """`duly trust-clock`."""
 
-from bot.cli.running import command, operator
+from bot.cli.base import command, operator
 from scheduler.runs import setback
 
 
@@ -8,5 +8,5 @@ from scheduler.runs import setback
 async def trust_clock() -> None:
     """Go on from the time that this machine shows, after a clock that was long ahead has been corrected."""
     async with operator() as (asker, _):
-        await asker.duly.transact(setback.note_time, trusted=True)
+        await asker.duly.write(setback.note_time, trusted=True)
     print("Schedules go on from the time that the clock shows now.")

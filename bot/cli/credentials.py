@@ -6,12 +6,12 @@ from typing import Annotated
 import typer
 from sqlalchemy.orm import Session
 
-from bot.cli.running import command, operator
-from scheduler import access, credentials
-from scheduler.errors import Refusal
-from scheduler.moments import counted
-from scheduler.platform import TERMINAL
-from storage import people
+from bot.cli.base import command, operator
+from scheduler.base.errors import Refusal
+from scheduler.base.moments import counted
+from scheduler.core import access, credentials
+from scheduler.model.platform import TERMINAL
+from storage.access import people
 
 
 @command

@@ -8,16 +8,16 @@ from typing import TYPE_CHECKING
 
 from sqlalchemy.exc import DBAPIError
 
-from scheduler import credentials
-from scheduler.errors import Refusal
-from scheduler.settings import Settings
+from scheduler.base.errors import Refusal
+from scheduler.config.settings import Settings
+from scheduler.core import credentials
 from storage import schema
+from storage.backends.sqlite import SqliteFile
+from storage.backends.store import FORMAT, Store, Unusable
 from storage.database import Database, cause_of
-from storage.sqlite import SqliteFile
-from storage.store import FORMAT, Store, Unusable
 
 if TYPE_CHECKING:
-    from storage.postgresql import PostgresqlDatabase
+    from storage.backends.postgresql import PostgresqlDatabase
 
 DEFAULT_FILE = "duly.db"
 MOVED = ".moved-"
@@ -81,7 +81,7 @@ def postgresql_of(settings: Settings, why: str) -> "PostgresqlDatabase":
     url = settings.database_url or ""
     if not url.startswith(("postgresql://", "postgres://", "postgresql+psycopg://")):
         raise Refusal(f"{why} Set DULY_DATABASE_URL to an address like {POSTGRESQL_FORM}.")
-    from storage.postgresql import PostgresqlDatabase
+    from storage.backends.postgresql import PostgresqlDatabase
 
     try:
         return PostgresqlDatabase(url)

@@ -6,14 +6,15 @@ from typing import Annotated
 import typer
 
 from bot.cards import Card
-from bot.cli.running import AsJson, Id, command, operator, put, warn
-from bot.commands import act, decide, records, requests, views
-from bot.commands import trace as tracing
-from bot.commands.asker import Asker
+from bot.cli.base import AsJson, Id, command, operator, put, warn
+from bot.commands.approvals import approval_cards, decisions
+from bot.commands.context import Asker
+from bot.commands.runs import trace as tracing
+from bot.commands.schedules import actions, records, schedule_cards
 from bot.markup import Block, paragraph
 from scheduler.approvals import cards
-from storage import approvals as stored
-from storage import runs
+from storage.execution import approvals as stored
+from storage.execution import runs
 from storage.tables import Approval
 
 Number = Annotated[str, typer.Argument(metavar="NUMBER", help="As `duly approvals` lists it.")]
@@ -24,7 +25,7 @@ WholeCard = Annotated[bool, typer.Option("--all", help="Every call that is open 
 async def approvals(as_json: AsJson = False) -> None:
     """List the calls and questions that wait for a decision."""
     async with operator() as (asker, _):
-        waiting = await decide.waiting_for(asker)
+        waiting = await decisions.waiting_for(asker)
     shown = [(request.approval, request.schedule.name) for request in waiting]
     put(
         as_json,
@@ -43,7 +44,7 @@ async def approve(
 ) -> None:
     """Approve a call, and wait for its outcome."""
     await _decide(
-        number, as_json, lambda asker, it: decide.approve(asker, it, whole_card=whole_card, edit=edit, always=always)
+        number, as_json, lambda asker, it: decisions.approve(asker, it, whole_card=whole_card, edit=edit, always=always)
     )
 
 
@@ -55,7 +56,7 @@ async def deny(
     as_json: AsJson = False,
 ) -> None:
     """Deny a call."""
-    await _decide(number, as_json, lambda asker, it: decide.deny(asker, it, whole_card=whole_card, reason=reason))
+    await _decide(number, as_json, lambda asker, it: decisions.deny(asker, it, whole_card=whole_card, reason=reason))
 
 
 @command
@@ -65,15 +66,19 @@ async def answer(
     as_json: AsJson = False,
 ) -> None:
     """Answer an agent's question."""
-    await _decide(number, as_json, lambda asker, it: decide.answer(asker, it, text))
+    await _decide(number, as_json, lambda asker, it: decisions.answer(asker, it, text))
 
 
 @command
 async def revoke(id_or_name: Id, as_json: AsJson = False) -> None:
     """Take back a schedule's standing grants."""
     async with operator() as (asker, _):
-        schedule = await act.revoke(asker, await asker.find(id_or_name))
-    put(as_json, lambda: records.schedule_record(schedule), lambda: views.schedule_card(schedule, "Grants revoked"))
+        schedule = await actions.revoke(asker, await asker.find(id_or_name))
+    put(
+        as_json,
+        lambda: records.schedule_record(schedule),
+        lambda: schedule_cards.schedule_card(schedule, "Grants revoked"),
+    )
 
 
 @command
@@ -99,12 +104,12 @@ async def audit(
 
 
 async def _decide(
-    number: str, as_json: bool, decision: Callable[[Asker, decide.Request], Awaitable[list[Approval]]]
+    number: str, as_json: bool, decision: Callable[[Asker, decisions.Request], Awaitable[list[Approval]]]
 ) -> None:
     from bot.cli import service
 
     async with operator() as (asker, chats):
-        request = await decide.find(asker, number)
+        request = await decisions.find(asker, number)
         won = {approval.id for approval in await decision(asker, request)}
         await service.finished(asker.duly, chats, request.schedule.id, request.approval.run_id)
         settled = [each for each in await asker.duly.db.read(stored.of_run, request.approval.run_id) if each.id in won]
@@ -120,7 +125,7 @@ def _card(shown: Sequence[tuple[Approval, str]]) -> Card:
     for approval, schedule in shown:
         lead = f"{approval.id} · {schedule} · "
         if approval.kind == "call":
-            blocks += requests.call_blocks(cards.item_of(approval), lead)
+            blocks += approval_cards.call_blocks(cards.item_of(approval), lead)
         else:
             choices = " / ".join(approval.arguments.get("choices", ()))
             lines = [

@@ -12,22 +12,22 @@ from sqlalchemy.orm import Session
 
 from bot.cards import text_card
 from bot.chat import Check
+from bot.cli.base import AsJson, command, mask, operator, put, warn
 from bot.cli.database import DEFAULT_FILE
-from bot.cli.running import AsJson, command, mask, operator, put, warn
-from bot.commands.asker import Asker
-from scheduler import credentials
-from scheduler.config import ToolRules
-from scheduler.errors import Refusal
-from scheduler.installation import Installation
-from scheduler.loading import load
-from scheduler.moments import counted
-from scheduler.runs.outcome import RunFailed
-from scheduler.settings import Settings
+from bot.commands.context import Asker
+from scheduler.base.errors import Refusal
+from scheduler.base.loading import load
+from scheduler.base.moments import counted
+from scheduler.config.files import ToolRules
+from scheduler.config.settings import Settings
+from scheduler.core import credentials
+from scheduler.core.installation import Installation
+from scheduler.model.outcome import RunFailed
+from scheduler.model.tool import Effect, Tool
+from scheduler.model.tool_sources import BUILT_IN_NAMES, could_give
 from scheduler.tools.policy import class_of
-from scheduler.tools.sources import BUILT_IN_NAMES, could_give
-from scheduler.tools.tool import Effect, Tool
 from storage import schema
-from storage.sqlite import SqliteFile
+from storage.backends.sqlite import SqliteFile
 
 MODEL_PATIENCE = 120
 

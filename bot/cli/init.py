@@ -7,10 +7,10 @@ import typer
 from dotenv import dotenv_values, set_key
 from pydantic import ValidationError
 
-from bot.cli.running import command, operator, warn
-from bot.commands.invitations import VALID_FOR, invitation_link
-from scheduler.errors import Refusal, first_fault
-from scheduler.settings import Settings, home, machine_zone
+from bot.cli.base import command, operator, warn
+from bot.commands.people.invitations import VALID_FOR, invitation_link
+from scheduler.base.errors import Refusal, first_fault
+from scheduler.config.settings import Settings, home, machine_zone
 
 
 class _Form:

@@ -5,9 +5,11 @@ from typing import Annotated
 
 import typer
 
-from bot.cli.running import AsJson, Id, command, operator, put
-from bot.commands import days, remembering, watching
-from bot.commands import usage as spending
+from bot.cli.base import AsJson, Id, command, operator, put
+from bot.commands.findings import open_findings
+from bot.commands.language import days
+from bot.commands.memory import documents
+from bot.commands.runs import usage as spending
 
 Number = Annotated[str, typer.Argument(metavar="NUMBER")]
 
@@ -16,22 +18,22 @@ Number = Annotated[str, typer.Argument(metavar="NUMBER")]
 async def findings(as_json: AsJson = False) -> None:
     """List the open findings."""
     async with operator() as (asker, _):
-        found = await watching.open_findings(asker)
-    put(as_json, lambda: found, lambda: watching.findings_card(found))
+        found = await open_findings.open_findings(asker)
+    put(as_json, lambda: found, lambda: open_findings.findings_card(found))
 
 
 @command
 async def acknowledge(number: Number) -> None:
     """Stop a finding's reminders and escalation."""
     async with operator() as (asker, _):
-        print(await watching.answer(asker, number, snooze=False))
+        print(await open_findings.answer(asker, number, snooze=False))
 
 
 @command
 async def snooze(number: Number) -> None:
     """Hear of a finding again in four hours."""
     async with operator() as (asker, _):
-        print(await watching.answer(asker, number, snooze=True))
+        print(await open_findings.answer(asker, number, snooze=True))
 
 
 @command
@@ -53,15 +55,15 @@ async def memory(
 ) -> None:
     """List what the agents of your schedules remember."""
     async with operator() as (asker, _):
-        kept = await remembering.memory_of(asker, id_or_name)
-    put(as_json, lambda: kept, lambda: remembering.memory_card(kept))
+        kept = await documents.memory_of(asker, id_or_name)
+    put(as_json, lambda: kept, lambda: documents.memory_card(kept))
 
 
 @command
 async def remember(id_or_name: Id, correction: str) -> None:
     """Give a schedule a standing correction."""
     async with operator() as (asker, _):
-        await remembering.remember(asker, await asker.find(id_or_name), correction)
+        await documents.remember(asker, await asker.find(id_or_name), correction)
     print("Each run will be told that.")
 
 
@@ -69,5 +71,5 @@ async def remember(id_or_name: Id, correction: str) -> None:
 async def forget(number: Number) -> None:
     """Remove a document from memory."""
     async with operator() as (asker, _):
-        await remembering.forget(asker, number)
+        await documents.forget(asker, number)
     print(f"Document {number} is forgotten.")

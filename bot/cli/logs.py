@@ -4,7 +4,7 @@ import json
 import logging
 from datetime import UTC, datetime
 
-from scheduler.masking import Mask, masked_addresses
+from scheduler.base.masking import Mask, masked_addresses
 
 
 class _Masking(logging.Formatter):

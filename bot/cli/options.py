@@ -8,8 +8,8 @@ from typing import Annotated, Any
 import typer
 from pydantic import BaseModel
 
-from bot.commands.options import Options
-from scheduler.preferences import ForAgents, ForAlerts, ForChecks, ForMessages, Preferences
+from bot.commands.drafts.options import Options
+from scheduler.model.preferences import ForAgents, ForAlerts, ForChecks, ForMessages, Preferences
 
 Subcommand = Callable[..., Awaitable[None]]
 

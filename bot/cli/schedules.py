@@ -9,18 +9,21 @@ from typing import Annotated
 import typer
 
 from bot.cards import Card, text_card
+from bot.cli.base import AsJson, Id, command, operator, put, warn
 from bot.cli.options import takes_options
-from bot.cli.running import AsJson, Id, command, operator, put, warn
-from bot.commands import act, changes, exporting, filters, look, proposals, records, transfer, views
-from bot.commands import health as troubles
-from bot.commands.compose import NeedsOwner, zone_for
-from bot.commands.options import Options
+from bot.commands.drafts import owner_consent
+from bot.commands.drafts.options import Options
+from bot.commands.drafts.validation import NeedsOwner, zone_for
+from bot.commands.exchange import files, importing
+from bot.commands.language import edits, history_filter
+from bot.commands.runs import health as troubles
+from bot.commands.schedules import actions, queries, records, schedule_cards
 from bot.markup import code
 from bot.terminal.screen import harmless
 from bot.terminal.screen import show as show_blocks
-from scheduler import lifecycle
-from scheduler.errors import Refusal
-from scheduler.moments import now
+from scheduler.base.errors import Refusal
+from scheduler.base.moments import now
+from scheduler.lifecycle import lifecycle
 from scheduler.timing import parse_request
 from storage.tables import Schedule
 
@@ -36,7 +39,9 @@ async def when(text: list[str], tz: Zone = None, as_json: AsJson = False) -> Non
     async with operator() as (asker, _):
         zone = zone_for(asker, Options(tz=tz))
     request = parse_request(" ".join(text), now=(at := now()), zone=zone, min_gap=timedelta(minutes=1))
-    lines = views.timing_lines(request.recurrence, request.recurrence.after(at)) + views.assumed(request)
+    lines = schedule_cards.timing_lines(request.recurrence, request.recurrence.after(at)) + schedule_cards.assumed(
+        request
+    )
     lines += [f"Task: {request.task}"] if request.task else []
     put(as_json, lambda: records.timing_record(request, at), lambda: text_card("\n".join(lines)))
 
@@ -46,9 +51,9 @@ async def when(text: list[str], tz: Zone = None, as_json: AsJson = False) -> Non
 async def add(options: Options, as_json: AsJson = False) -> None:
     """Make a schedule."""
     async with operator() as (asker, _):
-        schedule, notes = await transfer.add(asker, options)
+        schedule, notes = await importing.add(asker, options)
         _put_schedule(as_json, schedule, "Scheduled")
-        warn([*notes, *await look.clock_warning(asker.duly)])
+        warn([*notes, *await queries.clock_warning(asker.duly)])
 
 
 @command
@@ -59,11 +64,11 @@ async def edit(id_or_name: Id, options: Options, as_json: AsJson = False) -> Non
         raise Refusal("Say what to change, such as --when or --name. See: duly edit --help")
     async with operator() as (asker, _):
         schedule = await asker.find(id_or_name)
-        options = changes.given(asker, options, *lifecycle.read(schedule))
+        options = edits.given(asker, options, *lifecycle.read(schedule))
         try:
-            schedule, notes = await act.edit(asker, schedule, options)
+            schedule, notes = await actions.edit(asker, schedule, options)
         except NeedsOwner:
-            raise Refusal(await proposals.ask_owner(asker, schedule, options)) from None
+            raise Refusal(await owner_consent.ask_owner(asker, schedule, options)) from None
     _put_schedule(as_json, schedule, "Changed")
     warn(notes)
 
@@ -74,8 +79,8 @@ async def list_(
 ) -> None:
     """List the schedules."""
     async with operator() as (asker, _):
-        listed = await look.listed_as(asker, which)
-    put(as_json, lambda: list(map(records.schedule_record, listed)), lambda: views.list_card(asker, listed))
+        listed = await queries.listed_as(asker, which)
+    put(as_json, lambda: list(map(records.schedule_record, listed)), lambda: schedule_cards.list_card(asker, listed))
 
 
 @command
@@ -83,7 +88,7 @@ async def show(id_or_name: Id, as_json: AsJson = False) -> None:
     """Show a schedule and its last result."""
     async with operator() as (asker, _):
         schedule = await asker.find(id_or_name)
-        card = await look.details(asker, schedule)
+        card = await queries.details(asker, schedule)
     put(as_json, lambda: records.schedule_record(schedule), lambda: card)
 
 
@@ -95,11 +100,11 @@ async def history(
 ) -> None:
     """Show the latest runs, newest first."""
     async with operator() as (asker, _):
-        wanted = await filters.read(asker, " ".join(words or ()))
+        wanted = await history_filter.read(asker, " ".join(words or ()))
         if as_json:
-            await _write(exporting.as_json(exporting.runs(asker, wanted, limit)))
+            await _write(files.as_json(files.runs(asker, wanted, limit)))
         else:
-            show_blocks(views.history_card(await look.search(asker, wanted, limit)).blocks)
+            show_blocks(schedule_cards.history_card(await queries.search(asker, wanted, limit)).blocks)
 
 
 @command
@@ -118,7 +123,7 @@ async def export(
 ) -> None:
     """Print the schedules as JSON whose keys are add's options; or the history, audit record or calendar."""
     async with operator() as (asker, _):
-        _name, pieces = await exporting.file_for(asker, " ".join([*what, *["json"] * as_json]) if what else "", None)
+        _name, pieces = await files.file_for(asker, " ".join([*what, *["json"] * as_json]) if what else "", None)
         await _write(pieces)
 
 
@@ -133,7 +138,7 @@ async def import_(
     """Make the schedules of an export or a crontab: all, or none."""
     text = _read(file)
     async with operator() as (asker, _):
-        imported = await transfer.import_all(asker, text, skip_unsupported=skip_unsupported, tz=tz, to=to or ())
+        imported = await importing.import_all(asker, text, skip_unsupported=skip_unsupported, tz=tz, to=to or ())
     warn(imported.faults if as_json else [])
     put(
         as_json,
@@ -156,8 +161,8 @@ def _read(file: Path) -> str:
         raise Refusal(f"I can't read {file}: {error.strerror}.") from None
     if len(content) > LARGEST_IMPORT:
         raise Refusal(f"{file} is larger than 100 MB. Split it.")
-    return transfer.text_of(content, str(file))
+    return importing.text_of(content, str(file))
 
 
 def _put_schedule(as_json: bool, schedule: Schedule, news: str) -> None:
-    put(as_json, lambda: records.schedule_record(schedule), lambda: views.schedule_card(schedule, news))
+    put(as_json, lambda: records.schedule_record(schedule), lambda: schedule_cards.schedule_card(schedule, news))

@@ -12,20 +12,20 @@ from sqlalchemy.exc import OperationalError
 
 from bot.chat import Chat
 from bot.cli.wiring import Chats
-from bot.commands.desk import FrontDesk
+from bot.commands.dispatch import Dispatcher
 from bot.terminal.chat import Terminal
-from scheduler import upkeep
-from scheduler.bell import LOOK_EVERY, Faults, until
+from scheduler.base.loading import load
+from scheduler.base.loops import LOOK_EVERY, Faults, first_of, in_background, until
+from scheduler.base.moments import now
+from scheduler.core.installation import Installation
 from scheduler.delivery.outbox import Outbox
-from scheduler.installation import Installation
-from scheduler.leader import GRACE, Leader, first_of, holding, in_background, lead_or_stand_by, leading
-from scheduler.loading import load
-from scheduler.moments import now
-from scheduler.platform import TERMINAL, Broken
-from scheduler.runs.execute import execute
-from scheduler.runs.runner import Errand
-from storage import runs
-from storage.database import Deposed
+from scheduler.jobs.execute import execute
+from scheduler.leader import upkeep
+from scheduler.leader.leader import GRACE, Leader, executing_under_lease, lead_or_stand_by, leading
+from scheduler.leader.runner import SingleRun
+from scheduler.model.platform import TERMINAL, Broken
+from storage.database import LostLeadership
+from storage.execution import runs
 from storage.tables import OPERATOR_ID
 
 log = logging.getLogger(__name__)
@@ -33,7 +33,7 @@ log = logging.getLogger(__name__)
 STARTING_SECONDS = 30
 LISTEN_AGAIN_SECONDS = 60
 SENDING_SECONDS = 5
-ERRANDS_LEAD_FOR = 1.0
+SINGLE_RUNS_LEAD_FOR = 1.0
 """Seconds. A command that waits for a run takes the lead for a moment, again and again."""
 PIPE_LINGERS = timedelta(minutes=1)
 
@@ -66,7 +66,7 @@ async def chat(duly: Installation, chats: Chats) -> None:
         began_at = now()
         terminal.greet()
         await caught_up()
-        await terminal.listen(FrontDesk(duly))
+        await terminal.listen(Dispatcher(duly))
         while terminal.reached_end and await duly.db.read(
             runs.any_imminent, OPERATOR_ID, began_at, now() + PIPE_LINGERS
         ):
@@ -74,9 +74,9 @@ async def chat(duly: Installation, chats: Chats) -> None:
         await caught_up()
 
     try:
-        await first_of(converse(), duly.bell.keep_calling(outbox.look), serve(duly, chats, needs_a_chat=False))
+        await first_of(converse(), duly.wakeups.keep_calling(outbox.look), serve(duly, chats, needs_a_chat=False))
     finally:
-        await outbox.lanes.stop(GRACE)
+        await outbox.queues.stop(GRACE)
 
 
 async def run_due(duly: Installation, chats: Chats) -> bool:
@@ -86,7 +86,7 @@ async def run_due(duly: Installation, chats: Chats) -> bool:
         await asyncio.sleep(upkeep.PING_EVERY)
         await upkeep.every(upkeep.PING_EVERY, upkeep.ping, duly)
 
-    async with leading(duly, chats.names, patience=ERRANDS_LEAD_FOR) as leader:
+    async with leading(duly, chats.names, patience=SINGLE_RUNS_LEAD_FOR) as leader:
         if leader:
             await first_of(leader.run_due(), ping_if_it_lasts(), upkeep.keep_pruning(duly))
             await upkeep.prune_if_due(duly)
@@ -99,15 +99,15 @@ async def finished(duly: Installation, chats: Chats, schedule_id: str, run_id: i
     faults, outbox = Faults(OperationalError), Outbox(duly, chats.names, schedule_id)
 
     async def lead_once() -> bool:
-        with suppress(Deposed), faults.logged():
-            async with leading(duly, chats.names, errand) as leader:
+        with suppress(LostLeadership), faults.logged():
+            async with leading(duly, chats.names, single_run) as leader:
                 if leader:
-                    await leader.run_errand()
+                    await leader.start_single_run()
                     return True
         return False
 
     async def is_over() -> bool:
-        return not (holder.is_busy or await duly.db.read(runs.is_under_way, run_id))
+        return not (leased_runs.is_busy or await duly.db.read(runs.is_under_way, run_id))
 
     async def see_it_end() -> None:
         async with in_background(until(is_over)) as ending:
@@ -122,13 +122,13 @@ async def finished(duly: Installation, chats: Chats, schedule_id: str, run_id: i
         while not (await lead_once() or await outbox.is_idle(0)) and time.monotonic() < give_up_at:
             await asyncio.sleep(LOOK_EVERY / 10)
 
-    async with holding(duly, execute) as holder:
-        errand = Errand(schedule_id, run_id, holder)
+    async with executing_under_lease(duly, execute) as leased_runs:
+        single_run = SingleRun(schedule_id, run_id, leased_runs)
         while True:
             await see_it_end()
             await see_it_sent()
             # An earlier run of the schedule may have been ready to go on.
-            if not holder.is_busy:
+            if not leased_runs.is_busy:
                 return
 
 
@@ -137,7 +137,7 @@ async def _listen(leader: Leader, chats: Collection[Chat], needs_a_chat: bool) -
     began, broken = time.monotonic(), dict[Chat, str]()
 
     async def listen(chat: Chat) -> None:
-        desk = FrontDesk(leader.duly, leader.tenure)
+        desk = Dispatcher(leader.duly, leader.tenure)
         chat.presence.down()
         while True:
             try:

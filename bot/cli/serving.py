@@ -8,13 +8,14 @@ from typing import Annotated
 
 import typer
 
-from bot.cli.running import AsJson, Id, command, fail, operator, print_json, warn
-from bot.commands import act, look, records, remembering
-from bot.commands.asker import Asker
+from bot.cli.base import AsJson, Id, command, fail, operator, print_json, warn
+from bot.commands.context import Asker
+from bot.commands.memory import documents
+from bot.commands.schedules import actions, queries, records
 from bot.terminal.screen import harmless
-from scheduler.moments import now
-from storage import history
-from storage.history import Filter
+from scheduler.base.moments import now
+from storage.execution import history
+from storage.execution.history import Filter
 from storage.tables import Run, Schedule
 
 
@@ -50,7 +51,7 @@ async def run_due(as_json: AsJson = False) -> None:
             print_json(
                 [
                     records.run_record(*entry)
-                    for entry in await look.search(asker, Filter(finished_since=began_at), None)
+                    for entry in await queries.search(asker, Filter(finished_since=began_at), None)
                 ]
             )
 
@@ -62,25 +63,25 @@ async def run(
     as_json: AsJson = False,
 ) -> None:
     """Run a schedule now, wait, and print the result. Its next run does not move."""
-    await _wait_for(lambda asker, schedule: act.run(asker, schedule, instructions), id_or_name, as_json)
+    await _wait_for(lambda asker, schedule: actions.run(asker, schedule, instructions), id_or_name, as_json)
 
 
 @command
 async def rehearse(id_or_name: Id, as_json: AsJson = False) -> None:
     """Run a schedule with real reads and no writes. The result is printed, and goes nowhere else."""
-    await _wait_for(act.rehearse_saved, id_or_name, as_json)
+    await _wait_for(actions.rehearse_saved, id_or_name, as_json)
 
 
 @command
 async def ask(id_or_name: Id, question: str, as_json: AsJson = False) -> None:
     """Ask a schedule's agent something, in the thread of its last run."""
-    await _wait_for(lambda asker, schedule: remembering.ask(asker, schedule, question), id_or_name, as_json)
+    await _wait_for(lambda asker, schedule: documents.ask(asker, schedule, question), id_or_name, as_json)
 
 
 @command
 async def consolidate(id_or_name: Id, as_json: AsJson = False) -> None:
     """Fold a schedule's history into one digest, which supersedes the last."""
-    await _wait_for(remembering.consolidate, id_or_name, as_json)
+    await _wait_for(documents.consolidate, id_or_name, as_json)
 
 
 async def _wait_for(start: Callable[[Asker, Schedule], Awaitable[Run]], id_or_name: str, as_json: bool) -> None:
@@ -89,7 +90,7 @@ async def _wait_for(start: Callable[[Asker, Schedule], Awaitable[Run]], id_or_na
     async with operator() as (asker, chats):
         queued = await start(asker, await asker.find(id_or_name))
         await service.finished(asker.duly, chats, queued.schedule_id, queued.id)
-        done, schedule, deliveries = await look.one_run(asker, queued.id)
+        done, schedule, deliveries = await queries.one_run(asker, queued.id)
         files = await asker.duly.db.read(history.files_of, done.id) or {}
     if as_json:
         print_json(records.run_record(done, schedule, deliveries))

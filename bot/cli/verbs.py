@@ -6,9 +6,9 @@ from typing import Annotated
 import typer
 
 from bot.chat import Answer, Reply
-from bot.cli.running import AsJson, command, fail, operator, print_json
+from bot.cli.base import AsJson, command, fail, operator, print_json
+from bot.commands.verb_lookup import as_verb
 from bot.commands.verbs import BUTTONS, VERBS
-from bot.commands.wording import as_verb
 from bot.markup import plain_text
 from bot.terminal.screen import show
 

@@ -6,13 +6,13 @@ from urllib.parse import unquote, urlsplit
 
 from bot.chat import Chat
 from bot.cli.database import open_database
-from scheduler.agent.models import Models
-from scheduler.config import Config, load_config, load_servers
-from scheduler.installation import Installation
-from scheduler.masking import Mask
-from scheduler.platform import Platform
-from scheduler.settings import Settings
-from scheduler.tools.servers import Servers
+from scheduler.base.masking import Mask
+from scheduler.config.files import Config, load_config, load_servers
+from scheduler.config.settings import Settings
+from scheduler.core.installation import Installation
+from scheduler.mcp.servers import Servers
+from scheduler.model.platform import Platform
+from scheduler.providers.models import Models
 
 
 class Chats:

@@ -8,9 +8,9 @@ from weakref import WeakValueDictionary
 
 from bot.cards import Card
 from bot.chat import Answer, Reply
-from scheduler import access
-from scheduler.errors import Conflict
-from scheduler.moments import now
+from scheduler.base.errors import Conflict
+from scheduler.base.moments import now
+from scheduler.core import access
 
 REPEAT_SECONDS = 10
 """For this long, another press of the same button is taken as a repeat of the first."""

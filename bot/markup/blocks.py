@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from itertools import groupby
 from typing import Literal
 
-from scheduler.tools.addresses import LINKABLE, is_link
+from scheduler.network.addresses import LINKABLE, is_link
 
 Style = Literal["bold", "italic", "strike", "code"]
 

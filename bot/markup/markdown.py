@@ -9,7 +9,7 @@ from markdown_it.tree import SyntaxTreeNode as Node
 
 from bot.markup.blocks import NEWLINE, Block, Span, Style, code, join, linked
 from bot.markup.tables import table
-from scheduler.markdown import DEEPEST, PARSER
+from scheduler.network.markdown import DEEPEST, PARSER
 
 _STYLES: dict[str, Style] = {"strong": "bold", "em": "italic", "s": "strike"}
 

@@ -6,7 +6,7 @@ from datetime import datetime
 from functools import partial
 
 from bot.chat import Check, Desk, Presence
-from bot.commands.notices import card_for
+from bot.notice_cards import card_for
 from bot.slack.addresses import is_channel
 from bot.slack.api import Api
 from bot.slack.connection import Connection
@@ -19,9 +19,9 @@ from bot.slack.readers import Readers
 from bot.slack.redrawing import Redrawer
 from bot.slack.replies import Replier
 from bot.slack.workspace import Workspace
-from scheduler.delivery.notices import Notice
-from scheduler.platform import Broken, Envelope, Part, Period, Place, Profile
-from scheduler.tools.tool import Tool
+from scheduler.model.notices import Notice
+from scheduler.model.platform import Broken, Envelope, Part, Period, Place, Profile
+from scheduler.model.tool import Tool
 
 
 class Slack:

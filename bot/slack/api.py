@@ -10,7 +10,7 @@ from slack_sdk.web.async_client import AsyncWebClient
 from slack_sdk.webhook.async_client import AsyncWebhookClient
 
 from bot.slack.errors import APP_TOKEN, BOT_TOKEN, MENDING, translated, wrong_token
-from scheduler.platform import LONGEST_ANSWER, Broken, Rejected
+from scheduler.model.platform import LONGEST_ANSWER, Broken, Rejected
 
 Json = dict[str, Any]
 

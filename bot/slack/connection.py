@@ -13,8 +13,8 @@ from slack_sdk.socket_mode.request import SocketModeRequest
 
 from bot.chat import Presence
 from bot.slack.api import SILENT, Api
-from scheduler.platform import Broken, PlatformError, TryLater
-from scheduler.tenure import Tenure
+from scheduler.core.tenure import Tenure
+from scheduler.model.platform import Broken, PlatformError, TryLater
 
 log = logging.getLogger(__name__)
 

@@ -8,7 +8,7 @@ from slack_sdk.errors import SlackApiError
 from slack_sdk.web.async_slack_response import AsyncSlackResponse
 
 from bot.slack.scopes import SCOPES, advice
-from scheduler.platform import Broken, Gone, PlatformError, Rejected, TryLater, Uncertain
+from scheduler.model.platform import Broken, Gone, PlatformError, Rejected, TryLater, Uncertain
 
 BOT_TOKEN, APP_TOKEN = "SLACK_BOT_TOKEN", "SLACK_APP_TOKEN"
 MENDING = {

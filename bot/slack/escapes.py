@@ -6,7 +6,7 @@ import re
 from bot.chat import Typed
 from bot.slack.addresses import address_of
 from bot.slack.workspace import Workspace, handle_of
-from scheduler.platform import PlatformError
+from scheduler.model.platform import PlatformError
 
 BROADCASTS = ("!here", "!channel", "!everyone")
 

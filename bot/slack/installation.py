@@ -7,7 +7,7 @@ from bot.chat import Check
 from bot.slack.api import Api
 from bot.slack.errors import APP_TOKEN, BOT_TOKEN
 from bot.slack.scopes import SCOPES, advice
-from scheduler.platform import Broken, PlatformError
+from scheduler.model.platform import Broken, PlatformError
 
 
 def setup_link() -> str:

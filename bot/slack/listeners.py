@@ -24,8 +24,8 @@ from bot.slack.redrawing import Redrawer
 from bot.slack.replies import Replier
 from bot.slack.scene import Scene
 from bot.slack.workspace import Workspace
-from scheduler.platform import PlatformError
-from storage.database import Deposed
+from scheduler.model.platform import PlatformError
+from storage.database import LostLeadership
 
 log = logging.getLogger(__name__)
 
@@ -191,7 +191,7 @@ class Listeners:
         replier = self.replier(scene)
         try:
             answer = await coming
-        except (asyncio.CancelledError, Deposed):
+        except (asyncio.CancelledError, LostLeadership):
             # Slack has had its acknowledgement, so it will neither repeat the request nor show an error.
             with suppress(PlatformError, TimeoutError):
                 await asyncio.wait_for(replier.show(_CUT_OFF), _LAST_WORD_SECONDS)
@@ -217,7 +217,7 @@ async def _contained(handle: Handler, body: Json) -> None:
     """One request's fault must not end the others, or the connection."""
     try:
         await handle(body)
-    except Deposed:
+    except LostLeadership:
         log.warning("A request from Slack came after this duly had lost the lead.")
     except PlatformError as error:
         log.warning("A request from Slack went unanswered. %s", error)

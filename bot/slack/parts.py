@@ -7,7 +7,7 @@ from typing import Literal
 from bot.cards import Button, Card
 from bot.markup import Block, Span, code, paragraph, plain_text
 from bot.markup.pages import Budget, paginate
-from scheduler.platform import Part
+from scheduler.model.platform import Part
 
 MOST_MESSAGES = 8
 

@@ -13,7 +13,7 @@ from bot.slack.blockkit import NO_PREVIEWS, message
 from bot.slack.errors import Closed, ThreadClosed
 from bot.slack.parts import Page
 from bot.slack.workspace import Workspace
-from scheduler.platform import Envelope
+from scheduler.model.platform import Envelope
 
 _EVENT_TYPE = "duly_delivery"
 _CLOCK_SKEW = timedelta(minutes=5)

@@ -12,8 +12,8 @@ from bot.slack.api import Json
 from bot.slack.errors import Closed
 from bot.slack.transcript import TIME, Transcript
 from bot.slack.workspace import Workspace
-from scheduler.platform import Period, Place, PlatformError
-from scheduler.tools.tool import RESULT_LIMIT, Arguments, Tool, ToolError
+from scheduler.model.platform import Period, Place, PlatformError
+from scheduler.model.tool import RESULT_LIMIT, Arguments, Tool, ToolError
 
 _PAGE_LENGTH = RESULT_LIMIT - 1000  # The rest is for the heading and the last line.
 _EVER = datetime.fromtimestamp(0, UTC)

@@ -8,7 +8,7 @@ from aiolimiter import AsyncLimiter
 from bot.chat import Desk, Form
 from bot.slack import forms
 from bot.slack.api import Api, Json
-from scheduler.platform import TryLater
+from scheduler.model.platform import TryLater
 
 _BURST, _BURST_SECONDS = 20, 15
 """With the burst, this is the 100 updates a minute that Slack promises to take from a whole workspace."""

@@ -12,7 +12,7 @@ from bot.slack.pace import Pace
 from bot.slack.parts import Page, files_of, pages_of, simplified
 from bot.slack.posting import Poster
 from bot.slack.scene import Scene
-from scheduler.platform import PlatformError, Rejected
+from scheduler.model.platform import PlatformError, Rejected
 
 _RESPONSE_USES = 5
 _NOT_OPENED = Reply(text_card("Slack didn't open the form. Try again."))

@@ -7,7 +7,7 @@ from bot.slack.api import Json
 from bot.slack.contents import contents
 from bot.slack.escapes import Decoder
 from bot.slack.workspace import Workspace
-from scheduler.platform import Period
+from scheduler.model.platform import Period
 
 TIME = "%a %Y-%m-%d %H:%M"
 

@@ -10,7 +10,7 @@ from typing import Any
 from bot.slack.addresses import address_of, id_of, is_channel, is_person
 from bot.slack.api import Api, Json
 from bot.slack.errors import Closed
-from scheduler.platform import Gone, Place, PlatformError, Profile, TryLater
+from scheduler.model.platform import Gone, Place, PlatformError, Profile, TryLater
 
 _PAGE_SIZE = 500
 _UNNAMED = "that channel"

@@ -7,7 +7,7 @@ from datetime import datetime
 from telegram import Bot
 
 from bot.chat import Check, Desk, Presence
-from bot.commands.notices import card_for
+from bot.notice_cards import card_for
 from bot.telegram import places, posting
 from bot.telegram.addresses import Target
 from bot.telegram.answers import Answers
@@ -18,9 +18,9 @@ from bot.telegram.inbox import Inbox
 from bot.telegram.pace import Pace, Rate
 from bot.telegram.parts import Post, as_repeat, plainer, posts_for
 from bot.telegram.polling import Poller
-from scheduler.delivery.notices import Notice
-from scheduler.platform import Envelope, Part, Period, Place, PlatformError, Profile, Rejected, TryLater
-from scheduler.tools.tool import Tool
+from scheduler.model.notices import Notice
+from scheduler.model.platform import Envelope, Part, Period, Place, PlatformError, Profile, Rejected, TryLater
+from scheduler.model.tool import Tool
 
 
 class Telegram:

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 from telegram import MaybeInaccessibleMessage, Message
 
-from scheduler.platform import Gone
+from scheduler.model.platform import Gone
 
 _ADDRESS = re.compile(r"telegram:(-?[1-9]\d{0,17})(?:/([1-9]\d{0,9}))?", re.ASCII)
 _GENERAL_TOPIC = 1

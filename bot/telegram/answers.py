@@ -17,7 +17,7 @@ from bot.telegram.api import Api
 from bot.telegram.pace import Pace
 from bot.telegram.parts import Post, as_answer, as_repeat, plainer, posts_for
 from bot.telegram.prompts import Asked, prompt_posts
-from scheduler.platform import Gone, Passing, Rejected, TryLater, Uncertain
+from scheduler.model.platform import Gone, Passing, Rejected, TryLater, Uncertain
 
 _RETRIES = 6
 """With back-off, they take a minute."""

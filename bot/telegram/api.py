@@ -15,7 +15,7 @@ from telegram.error import TelegramError
 from telegram.request import HTTPXRequest
 
 from bot.telegram.faults import WRONG_TOKEN, classify
-from scheduler.platform import LONGEST_ANSWER, Broken
+from scheduler.model.platform import LONGEST_ANSWER, Broken
 
 T = TypeVar("T")
 

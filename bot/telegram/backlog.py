@@ -12,7 +12,7 @@ from typing import Any
 from telegram import Update
 
 from bot.chat import Desk
-from storage.database import Deposed
+from storage.database import LostLeadership
 
 log = logging.getLogger(__name__)
 
@@ -71,7 +71,7 @@ class Backlog:
         return task
 
     async def _remove_after(self, handling: asyncio.Task[None], number: int) -> None:
-        with suppress(Deposed):
+        with suppress(LostLeadership):
             await handling
             await self._desk.remove_event(self._source, number)
 

@@ -6,7 +6,7 @@ import httpx
 from telegram.error import BadRequest, ChatMigrated, Conflict, Forbidden, InvalidToken, RetryAfter
 
 from bot.telegram.addresses import address_of
-from scheduler.platform import Broken, Gone, Moved, PlatformError, Rejected, TryLater, Uncertain
+from scheduler.model.platform import Broken, Gone, Moved, PlatformError, Rejected, TryLater, Uncertain
 
 WRONG_TOKEN = "Telegram does not accept TELEGRAM_BOT_TOKEN: set it to the token that @BotFather gives for your bot."
 WEBHOOK_SET = (

@@ -19,8 +19,8 @@ from bot.telegram.addresses import Target, address_of
 from bot.telegram.answers import Answers, Asker
 from bot.telegram.api import Api
 from bot.telegram.reading import Heard, Invitation, Meaning, PromptAnswer, read
-from scheduler.platform import PlatformError
-from storage.database import Deposed
+from scheduler.model.platform import PlatformError
+from storage.database import LostLeadership
 
 log = logging.getLogger(__name__)
 
@@ -50,8 +50,8 @@ class Inbox:
     async def handle(self, update: Update, arrived_at: float) -> None:
         try:
             await self._route(update, await self._api.me(), datetime.fromtimestamp(arrived_at, UTC))
-        except* Deposed:
-            raise Deposed from None
+        except* LostLeadership:
+            raise LostLeadership from None
         except* PlatformError as faults:
             log.warning("An answer may be lost. %s", faults.exceptions[0], extra={"event": "telegram.answer_failed"})
         except* Exception:
@@ -86,7 +86,7 @@ class Inbox:
             return None
         try:
             answer = await act()
-        except Deposed:
+        except LostLeadership:
             raise
         except Exception:
             log.exception("A request from Telegram failed.", extra={"event": "telegram.request_failed"})

@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 from aiolimiter import AsyncLimiter
 
-from bot.pacing import Turns
+from bot.pacing import FairQueue
 from bot.telegram.addresses import Target
 
 _LIMIT_OVER_PACE = 1.1
@@ -25,11 +25,11 @@ class Rate(NamedTuple):
 
 class Pace:
     def __init__(self, *, chat: Rate, group: Rate, overall: Rate) -> None:
-        self._chats = defaultdict[int, Turns](lambda: Turns(AsyncLimiter(*chat)))
-        self._groups = defaultdict[int, Turns](lambda: Turns(AsyncLimiter(*group)))
-        self._overall = Turns(AsyncLimiter(*overall))
+        self._chats = defaultdict[int, FairQueue](lambda: FairQueue(AsyncLimiter(*chat)))
+        self._groups = defaultdict[int, FairQueue](lambda: FairQueue(AsyncLimiter(*group)))
+        self._overall = FairQueue(AsyncLimiter(*overall))
         self._places = asyncio.Semaphore(round(overall.messages / overall.seconds * _LIMIT_OVER_PACE))
-        self._turns_for_places = Turns(self._places)
+        self._turns_for_places = FairQueue(self._places)
         self._trips, self._quickest_trip = 0, 1.0
 
     async def wait(self, target: Target, *, urgent: bool) -> None:

@@ -10,7 +10,7 @@ from bot.markup import Block, Span, paragraph, plain_text
 from bot.markup.pages import Budget, paginate, utf16_length
 from bot.telegram.disarm import ANSWER_MARK, disarm, sendable
 from bot.telegram.entities import Entity, encode, spell_out
-from scheduler.platform import Part
+from scheduler.model.platform import Part
 
 MOST_MESSAGES = 10
 MESSAGES_BEFORE_FILE = 3

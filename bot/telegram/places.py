@@ -6,7 +6,7 @@ from telegram.constants import ChatAction, ChatType
 from bot.telegram.addresses import Target, address_of
 from bot.telegram.api import Api
 from bot.telegram.faults import muted
-from scheduler.platform import Gone, Place, Rejected, platform_of
+from scheduler.model.platform import Gone, Place, Rejected, platform_of
 
 
 async def inspect(api: Api, address: str, account: str | None) -> Place:

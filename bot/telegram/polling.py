@@ -16,8 +16,8 @@ from telegram import Bot, Update, User
 from bot.chat import Presence
 from bot.telegram.api import Api
 from bot.telegram.faults import Contested
-from scheduler.platform import Broken, PlatformError, Rejected, TryLater
-from scheduler.tenure import Tenure
+from scheduler.core.tenure import Tenure
+from scheduler.model.platform import Broken, PlatformError, Rejected, TryLater
 
 log = logging.getLogger(__name__)
 

@@ -18,7 +18,7 @@ from bot.telegram.addresses import Target
 from bot.telegram.api import Api
 from bot.telegram.faults import Unchanged
 from bot.telegram.parts import Post
-from scheduler.platform import Rejected
+from scheduler.model.platform import Rejected
 
 _NO_PREVIEWS = LinkPreviewOptions(is_disabled=True)
 _ROW_BUTTONS = 3

@@ -9,12 +9,12 @@ from uuid import uuid4
 
 from bot.cards import Button, Card, text_card
 from bot.chat import Answer, Desk, Origin, Prompt, Reply, Spoken, Typed
-from bot.commands.notices import card_for
 from bot.markup import code
+from bot.notice_cards import card_for
 from bot.plain_platform import PlainPlatform
 from bot.terminal.screen import harmless, show
-from scheduler.delivery.notices import Notice
-from scheduler.platform import TERMINAL, Envelope
+from scheduler.model.notices import Notice
+from scheduler.model.platform import TERMINAL, Envelope
 
 GREETING = "Say when and what, such as: in 5 seconds say hello\nType help for more, or quit."
 

@@ -9,12 +9,12 @@ from fastapi.responses import Response
 from sqlalchemy.exc import OperationalError
 from starlette.exceptions import HTTPException
 
-from bot.commands.rates import Rate
+from bot.commands.rate_limit import Rate
 from bot.web import api, faults, hooks, monitoring, pages
 from bot.web.credentials import Anyone
 from bot.web.guard import Guard
-from scheduler.errors import Refusal
-from scheduler.installation import Installation
+from scheduler.base.errors import Refusal
+from scheduler.core.installation import Installation
 
 
 def app_for(duly: Installation) -> FastAPI:

@@ -7,10 +7,10 @@ from urllib.parse import urlsplit
 from fastapi import Depends, Form, HTTPException, Request
 from fastapi.security import HTTPAuthorizationCredentials, HTTPBearer
 
-from bot.commands import tokens
-from bot.commands.asker import Asker
-from scheduler.installation import Installation
-from storage import codes
+from bot.commands.context import Asker
+from bot.commands.people import tokens
+from scheduler.core.installation import Installation
+from storage.access import codes
 
 COOKIE = "duly_session"
 

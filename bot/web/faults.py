@@ -9,9 +9,9 @@ from fastapi.responses import JSONResponse
 from sqlalchemy.exc import OperationalError
 from starlette.exceptions import HTTPException
 
-from bot.commands.asker import NoSuchSchedule
-from scheduler.errors import Conflict, NotAllowed, TooOften, Unknown
-from scheduler.platform import Broken, TryLater
+from bot.commands.context import NoSuchSchedule
+from scheduler.base.errors import Conflict, NotAllowed, TooOften, Unknown
+from scheduler.model.platform import Broken, TryLater
 from scheduler.timing import Ambiguous
 from storage.database import cause_of
 

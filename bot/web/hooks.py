@@ -5,12 +5,12 @@ from functools import partial
 
 from fastapi import APIRouter, Request
 
-from bot.commands import triggers
-from bot.commands.once import once
+from bot.commands.idempotency import once
+from bot.commands.schedules import triggers
 from bot.web.credentials import installation
-from scheduler.errors import TooOften
-from scheduler.lifecycle import Busy
-from storage import receipts
+from scheduler.base.errors import TooOften
+from scheduler.lifecycle.lifecycle import Busy
+from storage.messaging import idempotency
 
 SAME_BODY_WITHIN = timedelta(minutes=5)
 _DELIVERY_IDS = ("idempotency-key", "webhook-id", "x-github-delivery", "x-gitlab-event-uuid")
@@ -25,7 +25,7 @@ async def trigger(secret: str, request: Request) -> dict[str, int]:
     request.app.state.triggers.count(schedule.id)
     body = (await request.body()).decode("utf-8-sig", errors="replace")
     named = next(filter(None, map(request.headers.get, _DELIVERY_IDS)), None)
-    key, within = (f"id {named}", receipts.KEPT) if named else (body and f"body {body}", SAME_BODY_WITHIN)
+    key, within = (f"id {named}", idempotency.KEPT) if named else (body and f"body {body}", SAME_BODY_WITHIN)
     try:
         # A sender may word its repeat anew, so only the key is compared.
         run_id = await once(

@@ -14,9 +14,10 @@ from sqlalchemy.orm import Session
 
 from bot.web.credentials import Caller, installation
 from scheduler import health
+from scheduler.base.moments import now
 from scheduler.health import Level
-from scheduler.moments import now
-from storage import claims, figures
+from storage.operations import figures
+from storage.scheduling import claims
 from storage.tables import Delivery, DeliveryState, Run, RunStatus, Schedule
 
 LATENESS_OVER = timedelta(minutes=15)

@@ -9,9 +9,9 @@ from contextlib import contextmanager
 import uvicorn
 
 from bot.web.app import app_for
-from scheduler.errors import Refusal
-from scheduler.installation import Installation
-from scheduler.loading import importing
+from scheduler.base.errors import Refusal
+from scheduler.base.loading import importing
+from scheduler.core.installation import Installation
 
 log = logging.getLogger(__name__)
 

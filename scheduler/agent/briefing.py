@@ -3,10 +3,10 @@
 from datetime import datetime
 from pathlib import Path
 
-from scheduler.access import Actor
 from scheduler.agent import heartbeat
-from scheduler.config import Agent
-from scheduler.moments import now
+from scheduler.base.moments import now
+from scheduler.config.files import Agent
+from scheduler.core.access import Actor
 from scheduler.runs.attempt import Attempt
 from scheduler.tools.toolbox import Toolbox
 

@@ -4,10 +4,10 @@ from dataclasses import replace
 from typing import Final
 
 from scheduler.agent import briefing
-from scheduler.tools import addresses
+from scheduler.model.tool_sources import FETCH
+from scheduler.network import addresses
 from scheduler.tools.call import Caller
 from scheduler.tools.journal import Journal
-from scheduler.tools.sources import FETCH
 from scheduler.tools.toolbox import Toolbox
 
 NAME: Final = "browse"

@@ -5,9 +5,9 @@ from typing import Final
 from pydantic_ai.tools import ToolDefinition
 
 from scheduler.agent import browsing, report
+from scheduler.model.tool import Arguments, object_schema
 from scheduler.tools import read_more
 from scheduler.tools.call import Caller
-from scheduler.tools.tool import Arguments, object_schema
 
 WAIT: Final = "wait_for_approvals"
 DELEGATE: Final = "delegate"

@@ -7,14 +7,14 @@ from pydantic_ai.messages import ModelRequest
 from pydantic_ai.tools import ToolDefinition
 
 from scheduler.agent import browsing, definitions
+from scheduler.agent.model_turn import ModelCaller
 from scheduler.agent.report import Report
-from scheduler.agent.thinking import Thinker
-from scheduler.errors import Refusal
-from scheduler.runs.outcome import RunFailed
-from scheduler.tools import addresses
+from scheduler.base.errors import Refusal
+from scheduler.model.outcome import RunFailed
+from scheduler.model.tool_sources import OWN_TOOLS
+from scheduler.network import addresses
 from scheduler.tools.builtin import NO_EVIDENCE
 from scheduler.tools.journal import Journal
-from scheduler.tools.sources import OWN_TOOLS
 from storage.tables import Step
 
 ROOM = 60_000
@@ -87,7 +87,9 @@ def causes(failed: dict[str, Step]) -> list[str]:
     return [f"{source}: {' '.join((step.result or '').split())[:300]}" for source, step in failed.items()]
 
 
-async def verdict_on(thinker: Thinker, key: str, journal: Journal, brief: str, report: Report) -> Verdict | None:
+async def verdict_on(
+    model_caller: ModelCaller, key: str, journal: Journal, brief: str, report: Report
+) -> Verdict | None:
     """None if the check itself gave no answer."""
     calls = calls_in(journal)
     room = max(300, ROOM // max(1, len(calls)))
@@ -100,7 +102,7 @@ async def verdict_on(thinker: Thinker, key: str, journal: Journal, brief: str, r
         {"brief": brief, "calls": shown, "report": report.model_dump(exclude_none=True)}, ensure_ascii=False
     )
     try:
-        response = await thinker.turn(
+        response = await model_caller.turn(
             key, [ModelRequest.user_text_prompt(case, instructions=_INSTRUCTIONS)], [_VERDICT]
         )
         return Verdict.model_validate(response.tool_calls[0].args_as_dict())

@@ -13,13 +13,13 @@ from pydantic_ai.messages import (
     UserPromptPart,
 )
 
-from scheduler.access import Actor
 from scheduler.agent import briefing, browsing, definitions, report
-from scheduler.agent.ending import Ending
-from scheduler.agent.meter import Meter
+from scheduler.agent.limits import Meter
+from scheduler.agent.model_turn import ModelCaller
 from scheduler.agent.report import Report
-from scheduler.agent.thinking import Thinker
+from scheduler.agent.report_rules import Ending
 from scheduler.approvals.waiting import MustWait
+from scheduler.core.access import Actor
 from scheduler.runs.attempt import Attempt
 from scheduler.tools import reach
 from scheduler.tools.call import Call, Caller, call_tool, hear_outcomes
@@ -47,7 +47,7 @@ class Work:
     context: reach.Context = "private"
     """Whether the run's opening prompts hold private data."""
 
-    def thinker(self, chain: Sequence[Link], *, checking: bool = False) -> Thinker:
+    def model_caller(self, chain: Sequence[Link], *, checking: bool = False) -> ModelCaller:
         agents = [self.attempt.duly.config.agent(name) for _, name in chain]
         own, chosen = agents[-1], self.attempt.plan.model
         model = (chosen or own.model) if len(chain) == 1 else own.model or chosen or agents[0].model
@@ -55,7 +55,7 @@ class Work:
             # Its `model` is in its own program's terms, and means nothing to duly.
             model = own.check_model
         limits = [(prefix, agent) for (prefix, _), agent in zip(chain, agents, strict=True)]
-        return Thinker(
+        return ModelCaller(
             self.journal, self.meter, [(checking and own.check_model) or model, *own.fallback_models], limits
         )
 
@@ -82,7 +82,7 @@ class _Loop:
         self._ending = Ending(takes_prose=bool(self._prefix) or not work.attempt.plan.alerts, tools=self._tools)
 
     async def run(self, prompts: Sequence[str], instructions: str) -> Report:
-        thinker, replan_every = self._work.thinker(self._chain), self._work.attempt.plan.replan_every
+        model_caller, replan_every = self._work.model_caller(self._chain), self._work.attempt.plan.replan_every
         messages: list[ModelMessage] = []
         request: list[ModelRequestPart] | Report = [UserPromptPart(prompt) for prompt in prompts]
         turn = 0
@@ -92,7 +92,7 @@ class _Loop:
             turn += 1
             key = f"{self._prefix}{turn}"
             messages.append(ModelRequest(request, instructions=instructions))
-            messages.append(response := await thinker.turn(key, messages, list(self._tools.values())))
+            messages.append(response := await model_caller.turn(key, messages, list(self._tools.values())))
             request = await self._act(key, response)
         return request
 

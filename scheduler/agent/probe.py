@@ -4,12 +4,12 @@ import asyncio
 
 from pydantic_ai.messages import ModelRequest
 
-from scheduler.access import OPERATOR
-from scheduler.agent import prices
-from scheduler.agent.errands import ask_once
 from scheduler.agent.report import definition
-from scheduler.errors import Refusal
-from scheduler.installation import Installation
+from scheduler.agent.single_request import ask_once
+from scheduler.base.errors import Refusal
+from scheduler.core.access import OPERATOR
+from scheduler.core.installation import Installation
+from scheduler.providers import prices
 
 
 async def try_model(duly: Installation, name: str) -> str:

@@ -7,7 +7,7 @@ from typing import Any, Literal
 from pydantic import BaseModel, ConfigDict, Field, field_validator
 from pydantic_ai.tools import ToolDefinition
 
-from scheduler.plan import Plan
+from scheduler.model.plan import Plan
 from storage.tables import Severity
 
 NAME = "report"

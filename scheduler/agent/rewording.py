@@ -8,11 +8,11 @@ from pydantic import BaseModel, Field, ValidationError
 from pydantic_ai.messages import ModelRequest
 from pydantic_ai.tools import ToolDefinition
 
-from scheduler.access import Actor
-from scheduler.agent.errands import ask_once
-from scheduler.errors import Refusal
-from scheduler.installation import Installation
-from scheduler.runs.outcome import RunFailed
+from scheduler.agent.single_request import ask_once
+from scheduler.base.errors import Refusal
+from scheduler.core.access import Actor
+from scheduler.core.installation import Installation
+from scheduler.model.outcome import RunFailed
 
 PATIENCE = 20
 

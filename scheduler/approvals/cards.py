@@ -5,14 +5,15 @@ from zoneinfo import ZoneInfo
 
 from sqlalchemy.orm import Session
 
-from scheduler.delivery.notices import Asking, Item
-from scheduler.delivery.updating import update_copies
-from scheduler.moments import day_and_time, now
-from scheduler.plan import Plan
-from scheduler.platform import takes_presses
-from scheduler.preferences import TEAM
-from scheduler.transaction import Transaction
-from storage import approvals, runs, schedules
+from scheduler.base.moments import day_and_time, now
+from scheduler.core.card_updates import update_copies
+from scheduler.core.transaction import Transaction
+from scheduler.model.notices import Asking, Item
+from scheduler.model.plan import Plan
+from scheduler.model.platform import takes_presses
+from scheduler.model.preferences import TEAM
+from storage.execution import approvals, runs
+from storage.scheduling import schedules
 from storage.tables import Approval, Run, Schedule
 
 _RESULT_SHOWN = 500

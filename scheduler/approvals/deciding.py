@@ -4,9 +4,9 @@ import json
 from collections.abc import Sequence
 
 from scheduler.approvals import cards
-from scheduler.tools.tool import Arguments
-from scheduler.transaction import Transaction
-from storage import approvals
+from scheduler.core.transaction import Transaction
+from scheduler.model.tool import Arguments
+from storage.execution import approvals
 from storage.tables import Approval, ApprovalState, Schedule
 
 

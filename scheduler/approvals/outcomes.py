@@ -3,7 +3,7 @@
 import json
 from collections.abc import Sequence
 
-from scheduler.tools.tool import RESULT_LIMIT, UNKNOWN
+from scheduler.model.tool import RESULT_LIMIT, UNKNOWN
 from storage.tables import Approval
 
 

@@ -4,11 +4,11 @@ from datetime import timedelta
 from itertools import groupby
 
 from scheduler.approvals import cards
-from scheduler.delivery.notices import Expiring
-from scheduler.plan import Plan
-from scheduler.runs import deadline
-from scheduler.transaction import Transaction
-from storage import approvals
+from scheduler.core.transaction import Transaction
+from scheduler.model import deadline
+from scheduler.model.notices import Expiring
+from scheduler.model.plan import Plan
+from storage.execution import approvals
 from storage.tables import Run
 
 VALID_FOR = timedelta(hours=72)

@@ -10,10 +10,10 @@ from typing import cast
 
 from pydantic import BaseModel
 
-from scheduler.coding.walls import INSTALL, Walls
-from scheduler.errors import Refusal
-from scheduler.runs.command import ending_of
-from scheduler.runs.outcome import Fault
+from scheduler.base.child_process import ending_of
+from scheduler.base.errors import Refusal
+from scheduler.coding.bubblewrap import INSTALL, Walls
+from scheduler.model.outcome import Fault
 
 LONGEST_LINE = 16 * 2**20
 MOST_PATCH_BYTES = 1_000_000

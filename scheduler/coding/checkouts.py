@@ -3,11 +3,11 @@
 from collections.abc import Mapping
 from dataclasses import dataclass
 
-from scheduler.coding.mirror import GitFailed, Mirror
-from scheduler.coding.walls import WORK
-from scheduler.config import Workspace
-from scheduler.errors import Refusal
-from scheduler.installation import Installation
+from scheduler.base.errors import Refusal
+from scheduler.coding.bubblewrap import WORK
+from scheduler.config.files import Workspace
+from scheduler.core.installation import Installation
+from scheduler.workspaces.mirror import GitFailed, Mirror
 
 
 class Unfetched(Refusal):

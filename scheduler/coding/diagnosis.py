@@ -7,20 +7,20 @@ from collections.abc import Iterator
 from contextlib import suppress
 from pathlib import Path
 
-from scheduler.access import OPERATOR
-from scheduler.coding import vetting
+from scheduler.base.errors import Refusal
+from scheduler.base.moments import counted
+from scheduler.coding import workspace_checks
 from scheduler.coding.checkouts import Unfetched, checkouts_of
 from scheduler.coding.launch import Launch
-from scheduler.coding.ready import hosts_of, ready_for
-from scheduler.coding.serving import Answer
+from scheduler.coding.mcp_server import Answer
+from scheduler.coding.presets import hosts_of, ready_for
 from scheduler.coding.session import Session
-from scheduler.config import Agent
-from scheduler.errors import Refusal
-from scheduler.installation import Installation
-from scheduler.moments import counted
-from scheduler.plan import Plan
-from scheduler.runs.outcome import RunFailed
-from scheduler.tools.tool import Arguments
+from scheduler.config.files import Agent
+from scheduler.core.access import OPERATOR
+from scheduler.core.installation import Installation
+from scheduler.model.outcome import RunFailed
+from scheduler.model.plan import Plan
+from scheduler.model.tool import Arguments
 
 _OWN_CGROUPS, _CGROUPS = Path("/proc/self/cgroup"), Path("/sys/fs/cgroup")
 _NO_LIMIT = 2**60
@@ -42,7 +42,7 @@ class _Deaf:
 
 async def try_agent(duly: Installation, name: str) -> str:
     """It is given no prompt, so this costs nothing, and does not show that its account is good."""
-    launch = Launch(duly, name, [], await vetting.vet(duly, OPERATOR, Plan(job="agent", text="", agent=name)))
+    launch = Launch(duly, name, [], await workspace_checks.vet(duly, OPERATOR, Plan(job="agent", text="", agent=name)))
     for program, package in ready_for(launch.agent).packages.items():
         if not shutil.which(program):
             raise Refusal(f"The agent {name} needs {program} for some of its tools. Install {package}.")
@@ -82,7 +82,7 @@ def _has_limit(controller: str, file: str, file_in_version_1: str) -> bool:
 
 async def try_workspace(duly: Installation, name: str) -> str:
     workspace = duly.config.workspaces[name]
-    context = await asyncio.to_thread(vetting.context_of, duly, name, workspace)
+    context = await asyncio.to_thread(workspace_checks.context_of, duly, name, workspace)
     try:
         held = [f"{each.name} at {each.commit[:12]}" for each in await checkouts_of(duly, workspace, {}, {})]
     except Unfetched as refusal:

@@ -7,15 +7,15 @@ from contextlib import AsyncExitStack, asynccontextmanager
 from dataclasses import dataclass
 from pathlib import Path
 
-from scheduler.coding import doors, walls
+from scheduler.base.errors import Refusal
+from scheduler.coding import bubblewrap, egress_proxy
 from scheduler.coding.box import Box, open_box
 from scheduler.coding.checkouts import Checkout
-from scheduler.coding.ready import hosts_of, ready_for
-from scheduler.config import Agent, filled
-from scheduler.errors import Refusal
-from scheduler.installation import Installation
-from scheduler.runs.outcome import Fault
-from storage.sqlite import SqliteFile
+from scheduler.coding.presets import hosts_of, ready_for
+from scheduler.config.files import Agent, filled
+from scheduler.core.installation import Installation
+from scheduler.model.outcome import Fault
+from storage.backends.sqlite import SqliteFile
 
 CONTEXT = "/context"
 
@@ -37,15 +37,15 @@ class Launch:
 
     @property
     def folder(self) -> str:
-        return self.checkouts[0].folder if len(self.checkouts) == 1 else walls.WORK
+        return self.checkouts[0].folder if len(self.checkouts) == 1 else bubblewrap.WORK
 
     @asynccontextmanager
     async def started(
-        self, tools: doors.Handler, on_fault: Callable[[Fault], None], on_refusal: Callable[[str], None]
+        self, tools: egress_proxy.Handler, on_fault: Callable[[Fault], None], on_refusal: Callable[[str], None]
     ) -> AsyncIterator[tuple[Box, list[str]]]:
         """The box, and the command in it that leads to `tools`. `on_refusal` hears of each host that is refused."""
         agent, hosts = self.agent, hosts_of(self.agent)
-        own_env, forwarded = self._own_env(), doors.on_loopback(hosts)
+        own_env, forwarded = self._own_env(), egress_proxy.on_loopback(hosts)
         its_walls = await asyncio.to_thread(self._walls)
         async with AsyncExitStack() as closing:
             box = await closing.enter_async_context(
@@ -53,11 +53,11 @@ class Launch:
             )
             *straight, proxy, to_tools = box.listeners
             for listener, host in zip(straight, forwarded.values(), strict=True):
-                await closing.enter_async_context(doors.accepting(listener, doors.straight_to(host)))
-            await closing.enter_async_context(doors.accepting(proxy, doors.proxy_to(hosts, on_refusal)))
-            await closing.enter_async_context(doors.accepting(to_tools, tools, long_lines=True))
+                await closing.enter_async_context(egress_proxy.accepting(listener, egress_proxy.straight_to(host)))
+            await closing.enter_async_context(egress_proxy.accepting(proxy, egress_proxy.proxy_to(hosts, on_refusal)))
+            await closing.enter_async_context(egress_proxy.accepting(to_tools, tools, long_lines=True))
             box.start(
-                command=[f"{walls.PROGRAMS}/{Path(agent.acp[0]).name}", *agent.acp[1:]],
+                command=[f"{bubblewrap.PROGRAMS}/{Path(agent.acp[0]).name}", *agent.acp[1:]],
                 env=_plain_env(proxy.getsockname()[1]) | own_env,
                 folder=self.folder,
                 max_memory_mb=agent.max_memory_mb,
@@ -65,11 +65,11 @@ class Launch:
                 files=self._files(),
                 checkouts=[checkout.as_order() for checkout in self.checkouts],
             )
-            yield box, [*walls.INSIDE, "relay", str(to_tools.getsockname()[1])]
+            yield box, [*bubblewrap.INSIDE, "relay", str(to_tools.getsockname()[1])]
 
     def _files(self) -> dict[str, str]:
-        settings = {f"{walls.HOME}/{name}": text for name, text in ready_for(self.agent).files.items()}
-        return walls.FILES | settings | {f"{CONTEXT}/{name}": text for name, text in self.context.items()}
+        settings = {f"{bubblewrap.HOME}/{name}": text for name, text in ready_for(self.agent).files.items()}
+        return bubblewrap.FILES | settings | {f"{CONTEXT}/{name}": text for name, text in self.context.items()}
 
     def _own_env(self) -> dict[str, str]:
         agent, ready = self.agent, ready_for(self.agent)
@@ -82,7 +82,7 @@ class Launch:
         self.duly.mask.add_named(given)
         return ready.env | given
 
-    def _walls(self) -> walls.Walls:
+    def _walls(self) -> bubblewrap.Walls:
         agent, home, store = self.agent, self.duly.settings.home.resolve(), self.duly.db.store
         own_folders = [home, store.path.resolve().parent] if isinstance(store, SqliteFile) else [home]
         if not (program := shutil.which(self._path(agent.acp[0]) if "/" in agent.acp[0] else agent.acp[0])):
@@ -95,7 +95,7 @@ class Launch:
                 raise Refusal(f"The agent {self.name} is to read {path}, which does not exist. Check config.toml.")
             if _is_dulys(path.resolve(), home, own_folders):
                 raise Refusal(f"The agent {self.name} may not read {path}, which lies among duly's own files.")
-        return walls.Walls(
+        return bubblewrap.Walls(
             shown=[*map(_with_its_packages, programs.values()), *readable],
             placed={checkout.objects: checkout.mirror.objects for checkout in self.checkouts},
             programs=programs,
@@ -121,8 +121,8 @@ def _plain_env(proxy_port: int) -> dict[str, str]:
     proxy = f"http://127.0.0.1:{proxy_port}"
     network = {"http_proxy": proxy, "https_proxy": proxy, "no_proxy": "localhost,127.0.0.1"}
     return {
-        "PATH": f"{walls.PROGRAMS}:/usr/local/bin:/usr/bin:/bin",
-        "HOME": walls.HOME,
+        "PATH": f"{bubblewrap.PROGRAMS}:/usr/local/bin:/usr/bin:/bin",
+        "HOME": bubblewrap.HOME,
         "USER": "agent",
         "LANG": "C.UTF-8",
         **network,

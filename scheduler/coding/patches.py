@@ -5,7 +5,7 @@ import re
 import zlib
 from contextlib import suppress
 
-from scheduler.masking import Mask
+from scheduler.base.masking import Mask
 
 _MOST_UNPACKED = 32 * 2**20
 _FILE = re.compile(r"^(?=diff --git )", re.MULTILINE)

@@ -2,8 +2,8 @@
 
 from acp import schema
 
+from scheduler.model.tool import Arguments
 from scheduler.tools.builtin.checklist import LONGEST_ITEM, MOST_ITEMS
-from scheduler.tools.tool import Arguments
 
 
 def items_in(update: object) -> list[Arguments]:

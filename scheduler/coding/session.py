@@ -15,12 +15,12 @@ from typing import Any, Protocol, TypeVar
 from acp import RequestError
 from pydantic_ai.tools import ToolDefinition
 
-from scheduler.coding import serving
+from scheduler.coding import mcp_server
+from scheduler.coding.acp import Link, Stop
 from scheduler.coding.box import Box
 from scheduler.coding.launch import CannotRun, Launch
-from scheduler.coding.link import Link, Stop
-from scheduler.runs.outcome import Fault, RunFailed
-from scheduler.tools.tool import Arguments
+from scheduler.model.outcome import Fault, RunFailed
+from scheduler.model.tool import Arguments
 
 T = TypeVar("T")
 
@@ -44,7 +44,7 @@ class Listener(Protocol):
 
     async def on_update(self, update: object) -> None: ...
 
-    async def on_call(self, name: str, arguments: Arguments) -> serving.Answer: ...
+    async def on_call(self, name: str, arguments: Arguments) -> mcp_server.Answer: ...
 
     async def on_refusal(self, host: str) -> None: ...
 
@@ -53,7 +53,7 @@ class Listener(Protocol):
 class _Call:
     name: str
     arguments: Arguments
-    answer: asyncio.Future[serving.Answer]
+    answer: asyncio.Future[mcp_server.Answer]
 
 
 class Session:
@@ -68,10 +68,10 @@ class Session:
 
     @asynccontextmanager
     async def opened(self, tools: Sequence[ToolDefinition], model: str | None) -> AsyncIterator[None]:
-        server = serving.server_of(tools, self._call)
+        server = mcp_server.server_of(tools, self._call)
 
         async def serve(reader: asyncio.StreamReader, writer: asyncio.StreamWriter) -> None:
-            await serving.serve(server, self.box.line, reader, writer)
+            await mcp_server.serve(server, self.box.line, reader, writer)
 
         async with self._launch.started(serve, self._events.put_nowait, self._refuse) as (self.box, relay):
             self._link = Link(self.box, self._events.put_nowait)
@@ -147,7 +147,7 @@ class Session:
             case _:
                 await self._listener.on_update(event)
 
-    async def _call(self, name: str, arguments: Arguments) -> serving.Answer:
+    async def _call(self, name: str, arguments: Arguments) -> mcp_server.Answer:
         self._events.put_nowait(call := _Call(name, arguments, asyncio.get_running_loop().create_future()))
         return await call.answer
 

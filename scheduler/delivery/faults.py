@@ -3,12 +3,14 @@
 from collections.abc import Iterable
 from contextlib import suppress
 
-from scheduler import lifecycle
-from scheduler.delivery.notices import Alert, Asking, Note, Resolved, Undelivered
-from scheduler.errors import Refusal
-from scheduler.plan import Plan
-from scheduler.transaction import Transaction
-from storage import deliveries, named_chats, schedules
+from scheduler.base.errors import Refusal
+from scheduler.core.transaction import Transaction
+from scheduler.lifecycle import lifecycle
+from scheduler.model.notices import Alert, Asking, Note, Resolved, Undelivered
+from scheduler.model.plan import Plan
+from storage.access import named_chats
+from storage.messaging import deliveries
+from storage.scheduling import schedules
 from storage.tables import Delivery, Schedule
 
 

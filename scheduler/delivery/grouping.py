@@ -8,10 +8,10 @@ from datetime import timedelta
 
 from sqlalchemy.orm import Session
 
-from scheduler.delivery.notices import Alert, Group, Notice, Resolved
-from scheduler.platform import platform_of, takes_presses
-from scheduler.transaction import Transaction
-from storage import deliveries
+from scheduler.core.transaction import Transaction
+from scheduler.model.notices import Alert, Group, Notice, Resolved
+from scheduler.model.platform import platform_of, takes_presses
+from storage.messaging import deliveries
 from storage.tables import Delivery
 
 MOST_SCHEDULES_APART = 3

@@ -8,14 +8,14 @@ from dataclasses import replace
 from datetime import datetime
 from functools import partial
 
-from scheduler.bell import Lanes
+from scheduler.base.loops import KeyedQueue
+from scheduler.base.moments import now
+from scheduler.core.installation import Installation
+from scheduler.core.tenure import Tenure
 from scheduler.delivery import grouping
 from scheduler.delivery.sending import LONGEST_WAIT, send_next_part
-from scheduler.installation import Installation
-from scheduler.moments import now
-from scheduler.platform import chat_of, platform_of
-from scheduler.tenure import Tenure
-from storage import deliveries
+from scheduler.model.platform import chat_of, platform_of
+from storage.messaging import deliveries
 
 REST = 20
 """While messages are going out, the rest after a look is this many times as long as the look."""
@@ -37,7 +37,7 @@ class Outbox:
         self._urgent: Collection[str] = ()
         """The addresses for which something urgent waits. What is ahead of it there is urgent too."""
         self._routine_waits: dict[str, asyncio.Timeout] = {}
-        self.lanes = Lanes[str](duly.bell)
+        self.queues = KeyedQueue[str](duly.wakeups)
 
     async def look(self) -> bool:
         """True if a retry is near, which no bell announces."""
@@ -46,15 +46,15 @@ class Outbox:
         for address in self._routine_waits.keys() & self._urgent:
             self._routine_waits.pop(address).reschedule(0)
         for address in (address for address, seconds in soon if seconds <= 0):
-            self.lanes.open(address, self._send_next)
-        if self.lanes:
+            self.queues.open(address, self._send_next)
+        if self.queues:
             # Each message that is sent asks for another look, and a look reads the whole backlog.
             await asyncio.sleep(min((time.monotonic() - began) * REST, LONGEST_REST))
         return bool(soon)
 
     async def is_idle(self, patience: float) -> bool:
         """Nothing is being sent, or is due to be tried within `patience` seconds."""
-        return not self.lanes and not await self._due_within(patience)
+        return not self.queues and not await self._due_within(patience)
 
     async def _due_within(self, seconds: float) -> list[tuple[str, float]]:
         heads = await self._duly.db.read(deliveries.heads, self._schedule_id)
@@ -67,7 +67,7 @@ class Outbox:
         if not (head := next((head for head in heads if _seconds_until(head.not_before) <= 0), None)):
             return False
         if grouping.can_be_grouped(head) and await duly.db.read(grouping.is_burst, head):
-            await duly.transact(grouping.gather, head)
+            await duly.write(grouping.gather, head)
         else:
             await send_next_part(duly, head, self._tenure, partial(self._wait_turn, address, urgent=head.urgent))
         return True

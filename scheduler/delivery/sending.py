@@ -10,13 +10,15 @@ from typing import Any
 
 from sqlalchemy.exc import OperationalError
 
-from scheduler import visibility
-from scheduler.bell import insist
-from scheduler.delivery import faults, grouping, updating
-from scheduler.delivery.notices import Spare
-from scheduler.installation import Installation
-from scheduler.moments import now
-from scheduler.platform import (
+from scheduler.base.loops import retry_on_db_error
+from scheduler.base.moments import now
+from scheduler.core import card_updates, visibility
+from scheduler.core.installation import Installation
+from scheduler.core.tenure import Tenure
+from scheduler.core.transaction import Transaction
+from scheduler.delivery import faults, grouping
+from scheduler.model.notices import Spare
+from scheduler.model.platform import (
     Broken,
     Envelope,
     Gone,
@@ -30,9 +32,7 @@ from scheduler.platform import (
     chat_of,
     under,
 )
-from scheduler.tenure import Tenure
-from scheduler.transaction import Transaction
-from storage import deliveries, messages
+from storage.messaging import deliveries, messages
 from storage.tables import Delivery, DeliveryState
 
 log = logging.getLogger(__name__)
@@ -53,12 +53,12 @@ async def send_next_part(
     """`wait_turn` returns whether the part has become urgent."""
     platform = duly.platform(delivery.address)
     if not (parts := delivery.parts or await _render(duly, platform, delivery)):
-        await duly.transact(_save, delivery, state="failed", error="It could not be formatted for this chat.")
+        await duly.write(_save, delivery, state="failed", error="It could not be formatted for this chat.")
         return
     index = len(delivery.message_ids)
-    shown_id, shown_part = updating.shown(delivery)
+    shown_id, shown_part = card_updates.shown(delivery)
     if shown_id and shown_part == parts[index]:
-        await duly.transact(_pass_part, delivery, shown_id, parts=parts)
+        await duly.write(_pass_part, delivery, shown_id, parts=parts)
         return
     urgent = False
     # A malformed address is explained by the send.
@@ -82,9 +82,9 @@ async def send_next_part(
     if isinstance(outcome, PlatformError):
         log.warning("Sending to %s: %s", marked.address, outcome)
         simpler = await _simplified(platform, parts[index]) if isinstance(outcome, Rejected) else []
-        await insist(lambda: duly.transact(_after_error, marked, outcome, simpler))
+        await retry_on_db_error(lambda: duly.write(_after_error, marked, outcome, simpler))
     else:
-        await insist(lambda: duly.transact(_pass_part, marked, outcome))
+        await retry_on_db_error(lambda: duly.write(_pass_part, marked, outcome))
 
 
 async def _attempt(
@@ -154,7 +154,7 @@ def _after_error(tx: Transaction, delivery: Delivery, error: PlatformError, simp
             faults.readdress(tx, error.old, error.new)
         case Gone():
             _save(tx, delivery, state="failed", error=str(error), gone=True)
-        case Rejected() if updating.shown(delivery)[0]:
+        case Rejected() if card_updates.shown(delivery)[0]:
             # The message was deleted or can't be edited, so the rest of the card is posted anew.
             _save(tx, delivery, shown=None, **unsent)
         case Rejected() if simpler:
@@ -208,5 +208,5 @@ def _save(tx: Transaction, delivery: Delivery, /, *, gone: bool = False, **value
         for ended in (saved, *grouping.end_with(tx, saved)):
             faults.note_end(tx, ended, gone=gone)
         if saved.outdated:
-            updating.start_over(tx, saved)
+            card_updates.start_over(tx, saved)
     return saved is not None

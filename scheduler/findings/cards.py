@@ -2,12 +2,12 @@
 
 from zoneinfo import ZoneInfo
 
-from scheduler.delivery.notices import Alert
-from scheduler.delivery.updating import update_copies
-from scheduler.moments import day_and_time
-from scheduler.plan import Plan
-from scheduler.transaction import Transaction
-from storage import findings
+from scheduler.base.moments import day_and_time
+from scheduler.core.card_updates import update_copies
+from scheduler.core.transaction import Transaction
+from scheduler.model.notices import Alert
+from scheduler.model.plan import Plan
+from storage.execution import findings
 from storage.tables import Finding, Run, Schedule
 
 

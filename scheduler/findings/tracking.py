@@ -3,12 +3,13 @@
 from dataclasses import replace
 from datetime import timedelta
 
-from scheduler.findings.attending import UNCHECKED, attend, is_news
-from scheduler.plan import Plan
-from scheduler.runs.outcome import Outcome, Sighting
+from scheduler.core.transaction import Transaction
+from scheduler.findings.reminders import UNCHECKED, attend, is_news
+from scheduler.model.outcome import Outcome, Sighting
+from scheduler.model.plan import Plan
 from scheduler.timing import Recurrence
-from scheduler.transaction import Transaction
-from storage import deliveries, findings, runs
+from storage.execution import findings, runs
+from storage.messaging import deliveries
 from storage.tables import Finding, Run, Schedule
 
 SHORTEST_FLAP = timedelta(hours=1)

@@ -10,7 +10,7 @@ from weakref import WeakValueDictionary
 
 import anyio.to_process
 
-from scheduler.tools.tool import ToolError
+from scheduler.model.tool import ToolError
 
 T = TypeVar("T")
 Args = TypeVarTuple("Args")

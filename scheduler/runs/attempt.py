@@ -5,12 +5,12 @@ from dataclasses import dataclass, replace
 from typing import Concatenate, ParamSpec, TypeVar
 from zoneinfo import ZoneInfo
 
-from scheduler.installation import Installation
-from scheduler.plan import Plan
-from scheduler.platform import Period
-from scheduler.runs.variables import fill
-from scheduler.transaction import Transaction
-from storage import runs
+from scheduler.core.installation import Installation
+from scheduler.core.transaction import Transaction
+from scheduler.model.plan import Plan
+from scheduler.model.platform import Period
+from scheduler.model.variables import fill
+from storage.execution import runs
 from storage.tables import Run, Schedule
 
 P = ParamSpec("P")
@@ -54,4 +54,4 @@ class Attempt:
                 raise Superseded
             return change(tx, *args, **kwargs)
 
-        return await self.duly.within(self.schedule.real_id).note(if_current)
+        return await self.duly.within(self.schedule.real_id).write_quietly(if_current)

@@ -8,20 +8,20 @@ from typing import Any, NamedTuple
 
 from sqlalchemy.orm import Session
 
-from scheduler import lifecycle
-from scheduler.moments import counted, day_and_time
-from scheduler.plan import Plan
-from scheduler.platform import Period
-from scheduler.runs import live, setback
-from scheduler.runs.missed import stretches
-from scheduler.runs.outcome import Fault, Outcome
+from scheduler.base.moments import counted, day_and_time
+from scheduler.core.transaction import Transaction
+from scheduler.lifecycle import lifecycle
+from scheduler.lifecycle.missed import stretches
+from scheduler.model.outcome import Fault, Outcome
+from scheduler.model.plan import Plan
+from scheduler.model.platform import Period
+from scheduler.model.variables import fill
+from scheduler.runs import live_interval, setback
 from scheduler.runs.settle import note_skipped, result_of
 from scheduler.runs.start import LATE_AFTER, period_start
-from scheduler.runs.variables import fill
 from scheduler.timing import Recurrence, TimingError
-from scheduler.transaction import Transaction
-from storage import claims, schedules
-from storage.claims import Due
+from storage.scheduling import claims, schedules
+from storage.scheduling.claims import Due
 from storage.tables import RunStatus
 
 BATCH = 750
@@ -77,7 +77,9 @@ def _batch(found: list[Due], now: datetime) -> Batch:
             continue
         if each.plan.mode == "live":
             # Its runs lie on no grid, so none is missed. The end of this one sets the next time again.
-            each = each._replace(due_at=due.next_run_at, missed=0, next_run_at=live.next_time(each.recurrence, now))
+            each = each._replace(
+                due_at=due.next_run_at, missed=0, next_run_at=live_interval.next_time(each.recurrence, now)
+            )
         batch.claims.append(each)
     return batch
 

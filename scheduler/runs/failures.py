@@ -3,12 +3,11 @@
 from collections.abc import Collection
 from datetime import timedelta
 
-from scheduler import lifecycle
-from scheduler.delivery.notices import Failed, Recovered
-from scheduler.runs import audience
-from scheduler.runs.outcome import Fault
-from scheduler.transaction import Transaction
-from storage import admin_warnings
+from scheduler.core.transaction import Transaction
+from scheduler.lifecycle import audience, lifecycle
+from scheduler.model.notices import Failed, Recovered
+from scheduler.model.outcome import Fault
+from storage.operations import admin_warnings
 from storage.tables import Schedule
 
 WATCHDOG_REMEMBERED = timedelta(days=7)

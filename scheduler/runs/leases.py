@@ -4,10 +4,10 @@ import time
 from collections.abc import Mapping
 from datetime import datetime
 
-from scheduler.bell import LOOK_EVERY
-from scheduler.moments import now
-from storage.leases import OFFERED
-from storage.runs import Hold, Key
+from scheduler.base.loops import LOOK_EVERY
+from scheduler.base.moments import now
+from storage.execution.leases import OFFERED
+from storage.execution.runs import Key, Lease
 
 LEASE_SECONDS = 10.0
 OFFER_SECONDS = 10.0
@@ -25,18 +25,18 @@ class Leases:
         """After a write has failed, as their renewals may have failed too."""
         self._unchanged_for = {}
 
-    def lapsed(self, running: Mapping[Key, Hold]) -> dict[Key, datetime]:
+    def lapsed(self, running: Mapping[Key, Lease]) -> dict[Key, datetime]:
         """To be asked at every look, while there are leases."""
         # While the leader could not look, the database may have been away for the workers too.
         watched = min(time.monotonic() - self._looked_at, 2 * LOOK_EVERY)
         self._looked_at = time.monotonic()
-        leases = ((key, hold.lease_until) for key, hold in running.items() if hold.lease_until)
+        leases = ((key, lease.lease_until) for key, lease in running.items() if lease.lease_until)
         self._unchanged_for = {lease: self._unchanged_for.get(lease, -watched) + watched for lease in leases}
         return {
             key: until for (key, until), seconds in self._unchanged_for.items() if seconds >= _patience(running[key])
         }
 
 
-def _patience(hold: Hold) -> float:
-    usual = OFFER_SECONDS if hold.lease_until == OFFERED else LEASE_SECONDS
-    return min(usual, PAST_DEADLINE_SECONDS) if hold.deadline_at and hold.deadline_at <= now() else usual
+def _patience(lease: Lease) -> float:
+    usual = OFFER_SECONDS if lease.lease_until == OFFERED else LEASE_SECONDS
+    return min(usual, PAST_DEADLINE_SECONDS) if lease.deadline_at and lease.deadline_at <= now() else usual

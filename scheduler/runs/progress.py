@@ -2,10 +2,12 @@
 
 from typing import Any
 
-from scheduler.delivery.notices import Progress
-from scheduler.delivery.updating import update_copies
-from scheduler.transaction import Transaction
-from storage import deliveries, people, runs
+from scheduler.core.card_updates import update_copies
+from scheduler.core.transaction import Transaction
+from scheduler.model.notices import Progress
+from storage.access import people
+from storage.execution import runs
+from storage.messaging import deliveries
 from storage.tables import Run, Schedule
 
 

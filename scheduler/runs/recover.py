@@ -4,14 +4,16 @@ from collections.abc import Collection, Mapping, Sequence
 from datetime import datetime, timedelta
 
 from scheduler.approvals import waiting
-from scheduler.plan import Plan
-from scheduler.runs import deadline
+from scheduler.core.transaction import Transaction
+from scheduler.model import deadline
+from scheduler.model.outcome import Fault, Outcome
+from scheduler.model.plan import Plan
 from scheduler.runs.leases import LEASE_SECONDS
-from scheduler.runs.outcome import Fault, Outcome
 from scheduler.runs.settle import settle
-from scheduler.transaction import Transaction
-from storage import deliveries, leadership, runs
-from storage.runs import Key
+from storage.execution import runs
+from storage.execution.runs import Key
+from storage.messaging import deliveries
+from storage.operations import leadership
 from storage.tables import Run, Schedule
 
 MOST_CUT_OFFS = 2
@@ -32,7 +34,7 @@ def after_cut_off(tx: Transaction, *, by_crash: bool) -> None:
             run.status, run.finished_at = "skipped", tx.now
             run.error = "duly was not running, and a later occurrence took its place."
     waiting.after_cut_off(tx)
-    deliveries.release_held(tx.db)
+    deliveries.release_parked(tx.db)
     runs.restart_wait(tx.db, tx.now)
 
 

@@ -5,17 +5,18 @@ from collections.abc import Sequence
 from contextlib import suppress
 from datetime import UTC, datetime, timedelta
 
-from scheduler import lifecycle
 from scheduler.approvals.waiting import VALID_FOR
-from scheduler.errors import Refusal
-from scheduler.findings.attending import SNOOZE
-from scheduler.moments import counted, day_and_time
-from scheduler.plan import Plan
-from scheduler.runs import deadline
-from scheduler.runs.missed import TICK
+from scheduler.base.errors import Refusal
+from scheduler.base.moments import counted, day_and_time
+from scheduler.core.transaction import Transaction
+from scheduler.findings.reminders import SNOOZE
+from scheduler.lifecycle import lifecycle
+from scheduler.lifecycle.missed import TICK
+from scheduler.model import deadline
+from scheduler.model.plan import Plan
 from scheduler.timing import Recurrence
-from scheduler.transaction import Transaction
-from storage import claims, clock, runs
+from storage.execution import runs
+from storage.scheduling import claims, clock
 from storage.tables import Run, Schedule
 
 SMALL_STEP = timedelta(hours=3)

@@ -8,11 +8,12 @@ and believing it would repeat old runs.
 import logging
 from datetime import datetime, timedelta
 
-from scheduler.delivery.notices import Note
-from scheduler.moments import spelled
+from scheduler.base.moments import spelled
+from scheduler.core.transaction import Transaction
+from scheduler.model.notices import Note
 from scheduler.runs.rewind import SMALL_STEP, rewind
-from scheduler.transaction import Transaction
-from storage import clock, events
+from storage.messaging import events
+from storage.scheduling import clock
 
 log = logging.getLogger(__name__)
 

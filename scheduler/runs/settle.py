@@ -8,17 +8,18 @@ from zoneinfo import ZoneInfo
 
 from scheduler import memory
 from scheduler.approvals import cards, waiting
-from scheduler.delivery.notices import Completed, Result
-from scheduler.errors import Refusal
+from scheduler.base.errors import Refusal
+from scheduler.base.moments import day_and_time, spelled
+from scheduler.core.transaction import Transaction
 from scheduler.findings.tracking import track
-from scheduler.moments import day_and_time, spelled
-from scheduler.plan import Plan
-from scheduler.runs import failures, live, progress
-from scheduler.runs.outcome import Fault, Outcome
+from scheduler.model.notices import Completed, Result
+from scheduler.model.outcome import Fault, Outcome
+from scheduler.model.plan import Plan
+from scheduler.runs import failures, live_interval, progress
 from scheduler.timing import Recurrence
-from scheduler.transaction import Transaction
-from storage import approvals, history, people, runs, steps
-from storage.claims import Due
+from storage.access import people
+from storage.execution import approvals, history, runs, steps
+from storage.scheduling.claims import Due
 from storage.tables import Approval, Run, Schedule
 
 _TIMES = re.compile(r"(?:\w{3} )?\d{4}-\d\d-\d\d[ T]\d\d:\d\d(?::[\d.]+)?")
@@ -72,7 +73,7 @@ def settle(tx: Transaction, run: Run, schedule: Schedule, outcome: Outcome) -> N
         if plan.notify:
             tx.send(_completion(run, schedule), people.accounts(tx.db, schedule.owner_id))
     if recurrence and plan.mode == "live" and run.cause == "clock" and schedule.status == "active":
-        schedule.next_run_at = live.next_time(recurrence, tx.now) or schedule.next_run_at
+        schedule.next_run_at = live_interval.next_time(recurrence, tx.now) or schedule.next_run_at
 
 
 def note_skipped(tx: Transaction, run_id: int, plan: Plan, fault: Fault) -> None:

@@ -6,18 +6,18 @@ from datetime import datetime, timedelta
 
 from sqlalchemy.orm import Session
 
-from scheduler import lifecycle
-from scheduler.config import Config
-from scheduler.errors import Refusal
-from scheduler.moments import now
-from scheduler.plan import Plan
-from scheduler.runs import deadline
-from scheduler.runs.outcome import Fault, Outcome
+from scheduler.base.errors import Refusal
+from scheduler.base.moments import now
+from scheduler.config.files import Config
+from scheduler.core.transaction import Transaction
+from scheduler.lifecycle import lifecycle
+from scheduler.model import deadline
+from scheduler.model.outcome import Fault, Outcome
+from scheduler.model.plan import Plan
 from scheduler.runs.settle import settle
 from scheduler.timing import Recurrence
-from scheduler.transaction import Transaction
-from storage import leases, runs
-from storage.runs import Key
+from storage.execution import leases, runs
+from storage.execution.runs import Key
 from storage.tables import Run, Schedule
 
 log = logging.getLogger(__name__)

@@ -3,7 +3,7 @@
 from collections.abc import Mapping
 from typing import NamedTuple
 
-from scheduler.errors import Refusal
+from scheduler.base.errors import Refusal
 
 MAX_LABEL = 60
 

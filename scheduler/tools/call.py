@@ -7,21 +7,21 @@ from dataclasses import dataclass, field
 from functools import partial
 from typing import Literal
 
-from scheduler import access
 from scheduler.approvals import outcomes
 from scheduler.approvals.waiting import MustWait
-from scheduler.errors import Refusal
-from scheduler.installation import Installation
-from scheduler.moments import now
+from scheduler.base.errors import Refusal
+from scheduler.base.moments import now
+from scheduler.core import access
+from scheduler.core.installation import Installation
+from scheduler.core.transaction import Transaction
+from scheduler.model.tool import UNKNOWN, Arguments, OutcomeUnknown, Tool, ToolError, shortened
 from scheduler.runs.attempt import Attempt
 from scheduler.tools import policy, reach, read_more
 from scheduler.tools.builtin import questions
 from scheduler.tools.journal import Journal
 from scheduler.tools.schema import misfit
-from scheduler.tools.tool import UNKNOWN, Arguments, OutcomeUnknown, Tool, ToolError, shortened
 from scheduler.tools.toolbox import Offer, Toolbox, open_toolbox
-from scheduler.transaction import Transaction
-from storage import approvals
+from storage.execution import approvals
 from storage.tables import Approval, Schedule, Step
 
 log = logging.getLogger(__name__)

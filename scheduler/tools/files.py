@@ -6,7 +6,7 @@ from pathlib import Path
 
 from w3lib.encoding import html_to_unicode
 
-from scheduler.errors import Refusal
+from scheduler.base.errors import Refusal
 
 LARGEST_FILE = 20_000_000
 

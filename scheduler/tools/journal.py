@@ -2,11 +2,11 @@
 
 from collections.abc import Callable, Sequence
 
-from scheduler.moments import now
+from scheduler.base.moments import now
+from scheduler.core.transaction import Transaction
 from scheduler.runs.attempt import Attempt
 from scheduler.tools import read_more
-from scheduler.transaction import Transaction
-from storage import steps
+from storage.execution import steps
 from storage.tables import Step
 
 

@@ -7,12 +7,13 @@ from collections.abc import Iterable, Iterator
 from markdown_it.common.utils import unescapeAll
 from markdown_it.token import Token
 
-from scheduler.config import Network
-from scheduler.markdown import PARSER
+from scheduler.config.files import Network
+from scheduler.network import addresses
+from scheduler.network.addresses import LINKABLE
+from scheduler.network.markdown import PARSER
 from scheduler.runs.attempt import Attempt
-from scheduler.tools import addresses, provenance
-from scheduler.tools.addresses import LINKABLE
-from storage import steps
+from scheduler.tools import provenance
+from storage.execution import steps
 from storage.tables import Step
 
 _CODE = r"(?s:^[ >]*+(?P<fence>`{3,}+|~{3,}+).*?(?:^[ >]*+(?P=fence)|\Z))|(?<![`\\])(?P<ticks>`++).{1,2000}?(?P=ticks)"

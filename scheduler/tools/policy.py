@@ -7,9 +7,9 @@ from dataclasses import dataclass
 from fnmatch import fnmatchcase
 from typing import Literal, TypeVar, get_args
 
-from scheduler.config import ApprovalSetting, ServerRules, ToolRules
-from scheduler.plan import Plan
-from scheduler.tools.tool import Arguments, Effect, Tool
+from scheduler.config.files import ApprovalSetting, ServerRules, ToolRules
+from scheduler.model.plan import Plan
+from scheduler.model.tool import Arguments, Effect, Tool
 
 T = TypeVar("T")
 

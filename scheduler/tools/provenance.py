@@ -4,9 +4,9 @@ import json
 import re
 from collections.abc import Callable, Iterable
 
+from scheduler.model.tool_sources import THE_BOX
+from scheduler.network import addresses
 from scheduler.runs.attempt import Attempt
-from scheduler.tools import addresses
-from scheduler.tools.sources import THE_BOX
 from storage.tables import Step
 
 

@@ -7,13 +7,14 @@ private data, it reaches only what the brief names.
 import asyncio
 from typing import Literal
 
-from scheduler.config import Network
+from scheduler.config.files import Network
+from scheduler.model.tool import Arguments
+from scheduler.model.tool_sources import FETCH
+from scheduler.network import addresses
 from scheduler.runs.attempt import Attempt
-from scheduler.tools import addresses, provenance
-from scheduler.tools.builtin import BUILT_IN, memory, private_hosts
+from scheduler.tools import private_hosts, provenance
+from scheduler.tools.builtin import BUILT_IN, memory
 from scheduler.tools.journal import Journal
-from scheduler.tools.sources import FETCH
-from scheduler.tools.tool import Arguments
 from scheduler.tools.toolbox import Offer
 from storage.tables import Step
 

@@ -3,8 +3,8 @@
 import math
 from collections.abc import Mapping
 
+from scheduler.model.tool import RESULT_LIMIT, object_schema
 from scheduler.tools.schema import misfit
-from scheduler.tools.tool import RESULT_LIMIT, object_schema
 from storage.tables import Step
 
 NAME = "read_more"

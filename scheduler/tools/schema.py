@@ -10,8 +10,8 @@ from referencing import Registry
 from referencing.exceptions import Unresolvable
 from referencing.jsonschema import DRAFT202012
 
-from scheduler.errors import Refusal
-from scheduler.tools.tool import Arguments
+from scheduler.base.errors import Refusal
+from scheduler.model.tool import Arguments
 
 
 def misfit(schema: Arguments, arguments: Arguments | None) -> str | None:

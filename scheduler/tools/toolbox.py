@@ -5,14 +5,14 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field, replace
 from fnmatch import fnmatchcase
 
-from scheduler import access, credentials
-from scheduler.config import Agent, ApprovalSetting
-from scheduler.errors import Refusal
+from scheduler.base.errors import Refusal
+from scheduler.config.files import Agent, ApprovalSetting
+from scheduler.core import access, credentials
+from scheduler.model.tool import Tool
+from scheduler.model.tool_sources import FETCH, could_give
 from scheduler.runs.attempt import Attempt
 from scheduler.tools import policy
 from scheduler.tools.builtin import ALWAYS, BUILT_IN, Setting
-from scheduler.tools.sources import FETCH, could_give
-from scheduler.tools.tool import Tool
 
 
 class _NotSetUp(Refusal):

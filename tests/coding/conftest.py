@@ -4,8 +4,8 @@ from functools import cache
 
 import pytest
 
-from scheduler.coding.walls import Walls
-from scheduler.errors import Refusal
+from scheduler.base.errors import Refusal
+from scheduler.coding.bubblewrap import Walls
 from tests.coding.shop import Shop, needs
 from tests.standins.forge import forge_server
 

@@ -6,7 +6,7 @@ from pathlib import Path
 
 import pytest
 
-from bot.commands import trace
+from bot.commands.runs import trace
 from storage.tables import Run
 from tests.standins.coder import Coder, Origin, as_toml
 

@@ -6,8 +6,8 @@ import tracemalloc
 import pytest
 
 from scheduler.coding import diagnosis
-from scheduler.coding.mirror import GitFailed, Mirror
-from scheduler.config import Repository
+from scheduler.config.files import Repository
+from scheduler.workspaces.mirror import GitFailed, Mirror
 from tests.coding.shop import audited, processes_naming
 from tests.standins.coder import does, reports, shell, uses
 from tests.standins.tickets import Tickets

@@ -7,7 +7,7 @@ import ssl
 import pytest
 import trustme
 
-from scheduler.coding import doors
+from scheduler.coding import egress_proxy
 from tests.coding.shop import AGAIN, add, audited, needs, steps_of
 from tests.harness import card_for
 from tests.standins.cast import ALICE, SUPPORT
@@ -100,8 +100,8 @@ async def test_it_reaches_a_model_over_https_through_the_proxy(shop, duly, tmp_p
     async with model_server(tls) as hosted:
         hosted.script(says("Over HTTPS."))
         # In place of a name server.
-        connect, places = doors._connect, {"models.test:443": hosted.url.removeprefix("https://")}
-        monkeypatch.setattr(doors, "_connect", lambda host: connect(places[host]))
+        connect, places = egress_proxy._connect, {"models.test:443": hosted.url.removeprefix("https://")}
+        monkeypatch.setattr(egress_proxy, "_connect", lambda host: connect(places[host]))
 
         assert (await audited(duly))["text"] == "Over HTTPS."
 

@@ -2,8 +2,8 @@
 
 import pytest
 
-from scheduler.config import load_config
-from scheduler.errors import Refusal
+from scheduler.base.errors import Refusal
+from scheduler.config.files import load_config
 from tests.coding.shop import add
 from tests.standins.cast import ALICE
 

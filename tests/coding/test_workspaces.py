@@ -2,7 +2,7 @@
 
 import pytest
 
-from scheduler.errors import Refusal
+from scheduler.base.errors import Refusal
 from tests.coding.shop import add, audited
 from tests.standins.coder import reports, shell, uses
 

@@ -7,9 +7,9 @@ from contextlib import asynccontextmanager
 from bot.cards import text_card
 from bot.chat import Field, Form, Reply
 from bot.slack import Slack
-from scheduler.delivery.notices import Result
-from scheduler.platform import Envelope
-from scheduler.tenure import Tenure
+from scheduler.core.tenure import Tenure
+from scheduler.model.notices import Result
+from scheduler.model.platform import Envelope
 
 WHEN = Field("when", "When", live=True)
 

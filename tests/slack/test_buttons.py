@@ -2,7 +2,7 @@ import pytest
 
 from bot.cards import Button, text_card
 from bot.chat import Origin, Prompt, Reply
-from scheduler.delivery.notices import Paused
+from scheduler.model.notices import Paused
 from tests.slack.harness import deliver
 from tests.standins.cast import ALICE, BOB, SUPPORT
 

@@ -7,7 +7,7 @@ import pytest
 import time_machine
 
 from bot.slack import Slack
-from scheduler.platform import Broken
+from scheduler.model.platform import Broken
 from tests.slack.harness import RecordingDesk, adapter
 from tests.standins.cast import ALICE
 from tests.standins.loopback import eventually, listening

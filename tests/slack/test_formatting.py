@@ -4,8 +4,8 @@ from pathlib import Path
 import pytest
 
 from bot.chat import Reply
-from bot.commands.notices import card_for
-from scheduler.delivery.notices import Paused
+from bot.notice_cards import card_for
+from scheduler.model.notices import Paused
 from tests.slack.harness import deliver, result, send_parts
 from tests.standins.cast import ALICE, BOB, SUPPORT
 

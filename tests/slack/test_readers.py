@@ -5,8 +5,8 @@ from zoneinfo import ZoneInfo
 import jsonschema
 import pytest
 
-from scheduler.platform import Period
-from scheduler.tools.tool import RESULT_LIMIT, ToolError
+from scheduler.model.platform import Period
+from scheduler.model.tool import RESULT_LIMIT, ToolError
 from tests.standins.cast import ADA, ALICE, BOB, LEADS, SUPPORT
 
 BERLIN = ZoneInfo("Europe/Berlin")

@@ -5,8 +5,8 @@ from datetime import UTC, datetime, timedelta
 import pytest
 
 from bot.slack import Slack
-from scheduler.delivery.notices import Paused
-from scheduler.platform import Broken, Envelope, Gone, Rejected, TryLater, Uncertain
+from scheduler.model.notices import Paused
+from scheduler.model.platform import Broken, Envelope, Gone, Rejected, TryLater, Uncertain
 from tests.slack.harness import adapter, deliver, envelope, result
 from tests.standins.cast import ALICE, BOB, FINANCE, LEADS, SUPPORT
 from tests.standins.slack import slack_server

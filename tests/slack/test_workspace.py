@@ -1,6 +1,6 @@
 import pytest
 
-from scheduler.platform import Gone, Place, Profile, TryLater
+from scheduler.model.platform import Gone, Place, Profile, TryLater
 from tests.standins.cast import ALICE, BOB, FINANCE, LEADS, OSCAR, SUPPORT
 
 

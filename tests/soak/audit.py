@@ -5,8 +5,8 @@ from dataclasses import dataclass
 
 from sqlalchemy import select
 
-from scheduler.platform import TERMINAL
-from storage import runs
+from scheduler.model.platform import TERMINAL
+from storage.execution import runs
 from storage.tables import Approval, Delivery, Run, Schedule
 from tests.soak.faults import WRONG_BY
 from tests.soak.workload import EVERY, HANGING, HEALTHY, MARK, NAMES

@@ -5,7 +5,7 @@ import time
 from contextlib import contextmanager
 from datetime import timedelta
 
-from storage.store import LOCK_PATIENCE
+from storage.backends.store import LOCK_PATIENCE
 from storage.tables import Table
 
 WRONG_BY = timedelta(days=30)

@@ -20,9 +20,9 @@ from scheduler.runs import leases
 # Each process is forked from one that has loaded the libraries, so that it is at work within moments of its start.
 _FORKS = multiprocessing.get_context("forkserver")
 _FORKS.set_forkserver_preload(
-    [__name__, "bot.cli.service", "bot.cli.serving", "bot.slack", "scheduler.worker", "scheduler.agent.job"]
+    [__name__, "bot.cli.service", "bot.cli.serving", "bot.slack", "scheduler.leader.worker", "scheduler.jobs.agent"]
     + [f"pydantic_ai.{module}" for module in ("models.openai", "providers.openai")]
-    + ["openai.resources.chat", "mcp.client", "scheduler.tools.connection", "scheduler.runs.check"]
+    + ["openai.resources.chat", "mcp.client", "scheduler.mcp.connection", "scheduler.jobs.check"]
 )
 _FULL_AT = 32_768
 """Bytes. A short log fits, and a commit does not."""

@@ -16,8 +16,8 @@ from math import inf
 import pytest
 
 from bot.cli.database import open_database
-from scheduler.leader import in_background
-from scheduler.settings import load_settings
+from scheduler.base.loops import in_background
+from scheduler.config.settings import load_settings
 from tests.harness import closed_port
 from tests.soak import workload
 from tests.soak.audit import Books, audit

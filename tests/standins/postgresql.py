@@ -11,7 +11,7 @@ from pathlib import Path
 import psycopg
 
 from bot.cli.database import opened
-from storage.postgresql import PostgresqlDatabase
+from storage.backends.postgresql import PostgresqlDatabase
 from tests.harness import closed_port
 
 PASSWORD = "dummy-database-password"

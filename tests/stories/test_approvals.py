@@ -6,7 +6,7 @@ import re
 import pytest
 
 from bot.chat import Origin
-from bot.commands.desk import FrontDesk
+from bot.commands.dispatch import Dispatcher
 from bot.markup import plain_text
 from tests.harness import card_for, schedule
 from tests.standins.cast import ADA, ALICE, BOB, OSCAR, SUPPORT
@@ -36,7 +36,7 @@ async def pressed(duly, chat, label, *, by=ALICE, on=None):
 
 
 async def forged(duly, chat, action, by):
-    reply = await FrontDesk(duly.installation).press(Origin(chat.account(by), chat.account(by)), action)
+    reply = await Dispatcher(duly.installation).press(Origin(chat.account(by), chat.account(by)), action)
     await duly.settled()
     return plain_text(reply.card.blocks)
 
@@ -316,7 +316,7 @@ async def test_an_edit_or_a_grant_never_spreads_to_a_whole_card(slack, model, ti
     alice = Origin(slack.account(ALICE), slack.account(ALICE))
 
     assert "for one call" in await forged(duly, slack, "always:1:all", ALICE)
-    await FrontDesk(duly.installation).press(alice, "amend:1:all", '{"number": 70}')
+    await Dispatcher(duly.installation).press(alice, "amend:1:all", '{"number": 70}')
     await duly.settled()
 
     assert (tickets.calls, (await duly.show("tidy"))["grants"]) == ([], [])
@@ -327,7 +327,7 @@ async def test_a_card_that_is_edited_down_keeps_no_old_text_or_button(chat, mode
     parts = chat.messages(ALICE)
     assert not any(part.file for part in parts)
 
-    await FrontDesk(duly.installation).press(
+    await Dispatcher(duly.installation).press(
         Origin(chat.account(ALICE), chat.account(ALICE)), "amend:1", '{"number": 70}'
     )
     await duly.settled()

@@ -2,8 +2,8 @@
 
 import pytest
 
-from bot.commands import usage
-from scheduler.errors import Refusal
+from bot.commands.runs import usage
+from scheduler.base.errors import Refusal
 from tests.harness import schedule
 from tests.standins.cast import ADA, ALICE, BOB, SUPPORT
 from tests.standins.loopback import eventually

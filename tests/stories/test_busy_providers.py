@@ -43,7 +43,7 @@ async def asked_at(model, other, duly):
     await duly.run("elsewhere")
     await duly.do("run", "tidy", None)
     client = await duly.installation.models.client(None)
-    await eventually(lambda: client.lull.seconds_left)
+    await eventually(lambda: client.backoff.seconds_left)
     return times
 
 

@@ -6,7 +6,7 @@ from datetime import UTC, datetime, timedelta
 import pytest
 import trustme
 
-from scheduler.errors import Refusal
+from scheduler.base.errors import Refusal
 from tests.harness import closed_port, schedule
 from tests.standins.cast import ADA, ALICE, BOB, SUPPORT
 from tests.standins.model import calls, reports, says

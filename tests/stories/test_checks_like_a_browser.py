@@ -12,8 +12,8 @@ from pathlib import Path
 import pytest
 from aiohttp import web
 
-from scheduler.config import Network
-from scheduler.tools.builtin.web import check_reachable
+from scheduler.config.files import Network
+from scheduler.network.web import check_reachable
 from tests.harness import DULY, history, is_alive
 from tests.standins.loopback import eventually, serving
 

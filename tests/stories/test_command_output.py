@@ -2,7 +2,7 @@
 
 import pytest
 
-from scheduler.runs.terminal_text import plain
+from scheduler.jobs.terminal_text import plain
 from tests.standins.cast import ADA, SUPPORT
 from tests.standins.loopback import eventually
 

@@ -8,7 +8,7 @@ import pytest
 from sqlalchemy import select
 
 from bot.cli.database import open_database
-from scheduler.settings import load_settings
+from scheduler.config.settings import load_settings
 from storage.tables import Table
 from tests.harness import card_for, closed_port
 from tests.standins.cast import ALICE, BOB, SUPPORT

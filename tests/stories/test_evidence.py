@@ -4,7 +4,7 @@ import json
 
 import pytest
 
-from bot.commands import trace
+from bot.commands.runs import trace
 from tests.harness import closed_port
 from tests.standins.cast import ALICE, SUPPORT
 from tests.standins.loopback import eventually

@@ -2,7 +2,7 @@
 
 import pytest
 
-from scheduler.errors import Refusal
+from scheduler.base.errors import Refusal
 from tests.harness import is_alive, schedule
 from tests.standins.cast import ADA, ALICE, SUPPORT
 from tests.standins.loopback import eventually

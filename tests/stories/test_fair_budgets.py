@@ -1,7 +1,7 @@
 """The installation's budget is shared, and all that asks a model draws on it."""
 
 from bot.cli import doctor
-from bot.commands import usage
+from bot.commands.runs import usage
 from tests.standins.cast import ADA, ALICE, BOB
 from tests.standins.loopback import eventually
 from tests.standins.model import calls, says

@@ -2,7 +2,7 @@
 
 import pytest
 
-from scheduler.runs import turns
+from scheduler.leader import fair_queue
 from tests.standins.cast import ALICE, BOB
 from tests.standins.loopback import eventually
 from tests.standins.model import KEY, model_server
@@ -31,7 +31,7 @@ async def test_one_persons_crowd_gets_most_of_the_room_and_delays_nobody(
     slack, model, duly, monkeypatch, long_queue, home
 ):
     home.write("config.toml", "[limits]\nconcurrent_runs = 20")
-    monkeypatch.setattr(turns, "LONG_QUEUE", long_queue)
+    monkeypatch.setattr(fair_queue, "LONG_QUEUE", long_queue)
     model.gate.clear()
     await crowd(duly, 30, owner=slack.account(ALICE))
     await duly.add("daily at 9:01", prompt="urgent", owner=slack.account(BOB), tz="Europe/Berlin")

@@ -7,7 +7,7 @@ from datetime import timedelta
 import pytest
 from sqlalchemy.exc import OperationalError
 
-from bot.commands.desk import FrontDesk
+from bot.commands.dispatch import Dispatcher
 from bot.telegram import Telegram
 from storage.database import Database
 from tests.standins.cast import ALICE, SUPPORT
@@ -36,7 +36,7 @@ def outage(monkeypatch):
 @pytest.fixture
 def supplant(home, monkeypatch):
     """Another process has led meanwhile, and this one has not noticed."""
-    monkeypatch.setattr("scheduler.leader.BEAT_EVERY", timedelta(days=7))
+    monkeypatch.setattr("scheduler.leader.leader.BEAT_EVERY", timedelta(days=7))
     return lambda: home.sql("UPDATE leadership SET epoch = epoch + 1")
 
 
@@ -88,7 +88,7 @@ async def test_on_slack_so_does_a_reply_to_a_report(slack, duly, monkeypatch):
         asked.set()
         await asyncio.Event().wait()
 
-    monkeypatch.setattr(FrontDesk, "follows", never_knows)
+    monkeypatch.setattr(Dispatcher, "follows", never_knows)
     answer = asyncio.create_task(slack.say("Why?", by=ALICE, reply_to=slack.messages(SUPPORT)[0]))
     await asked.wait()
 
@@ -140,14 +140,14 @@ async def test_a_leader_that_was_frozen_amid_a_send_does_not_finish_it(postgresq
 async def test_a_leader_that_cannot_reach_its_database_lets_go_of_slack_until_it_can(
     postgresql, slack, duly, monkeypatch
 ):
-    seat = type((await duly.operator()).duly.db.store.seat())
-    hold, reachable = seat.hold, asyncio.Event()
+    leader_lock = type((await duly.operator()).duly.db.store.leader_lock())
+    hold, reachable = leader_lock.hold, asyncio.Event()
 
     async def hold_when_reachable(self):
         await reachable.wait()
         return await hold(self)
 
-    monkeypatch.setattr(seat, "hold", hold_when_reachable)
+    monkeypatch.setattr(leader_lock, "hold", hold_when_reachable)
     reachable.set()
     await duly.start(slack)
 

@@ -7,12 +7,13 @@ from datetime import UTC, datetime
 import pytest
 import time_machine
 
-from scheduler import health, upkeep
-from scheduler.approvals.executor import Executor
+from scheduler import health
 from scheduler.delivery import outbox
-from scheduler.leader import Leader
-from scheduler.runs.runner import Runner
-from storage import leadership
+from scheduler.leader import upkeep
+from scheduler.leader.executor import Executor
+from scheduler.leader.leader import Leader
+from scheduler.leader.runner import Runner
+from storage.operations import leadership
 from tests.harness import Gated, card_for, schedule
 from tests.standins.cast import ADA, ALICE, BOB, SUPPORT
 from tests.standins.loopback import eventually
@@ -119,11 +120,11 @@ async def test_a_loop_that_keeps_failing_or_hangs_is_named(trouble, duly, monkey
 async def test_a_chore_that_keeps_failing_is_named_until_it_works(duly, monkeypatch):
     monkeypatch.setattr(upkeep, "LONGEST_ROUND", 0.1)
     monkeypatch.setattr(upkeep, "_LOOK_TO_PRUNE_EVERY", 0.02)
-    monkeypatch.setattr("storage.events.is_new", lambda *_: 1 / 0)
+    monkeypatch.setattr("storage.messaging.events.is_new", lambda *_: 1 / 0)
     await duly.start()
     await says(duly, "prune_if_due")
 
-    monkeypatch.setattr("storage.events.is_new", lambda *_: False)
+    monkeypatch.setattr("storage.messaging.events.is_new", lambda *_: False)
 
     await says(duly, "All is well.")
 

@@ -4,7 +4,7 @@ from pathlib import Path
 
 import pytest
 
-from scheduler.agent.ending import Ending
+from scheduler.agent.report_rules import Ending
 from tests.standins.model import reports, says
 
 CALL_AS_TEXT = (Path(__file__).parents[1] / "data/answer-with-call-as-text.txt").read_text()

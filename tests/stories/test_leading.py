@@ -7,10 +7,11 @@ from datetime import timedelta
 import pytest
 from sqlalchemy.exc import OperationalError
 
-from scheduler import leader, pulse
+from scheduler.leader import leader, lock_watch
 from scheduler.runs import start as starting
-from storage import approvals, leadership
 from storage.database import Database
+from storage.execution import approvals
+from storage.operations import leadership
 from tests.harness import Duly, card_for
 from tests.standins.cast import ALICE, SUPPORT
 from tests.standins.loopback import eventually
@@ -54,11 +55,11 @@ async def asleep(reads):
     async with asyncio.timeout(20):
         while reads:
             reads.clear()
-            await asyncio.sleep(6 * pulse.LOOK_EVERY)
+            await asyncio.sleep(6 * lock_watch.LOOK_EVERY)
 
 
 async def test_an_idle_leader_makes_no_query_and_wakes_for_a_row_of_another_process(model, duly, reads, monkeypatch):
-    monkeypatch.setattr("scheduler.leader.BEAT_EVERY", timedelta(days=7))
+    monkeypatch.setattr("scheduler.leader.leader.BEAT_EVERY", timedelta(days=7))
     await duly.add("daily at 9 check")
     await duly.start()
     await asleep(reads)
@@ -70,7 +71,7 @@ async def test_an_idle_leader_makes_no_query_and_wakes_for_a_row_of_another_proc
 
 
 async def test_an_idle_leader_wakes_for_a_jump_of_the_clock(model, duly, reads, monkeypatch):
-    monkeypatch.setattr("scheduler.leader.BEAT_EVERY", timedelta(days=7))
+    monkeypatch.setattr("scheduler.leader.leader.BEAT_EVERY", timedelta(days=7))
     await duly.add("daily at 9 check")
     await duly.start()
     await asleep(reads)
@@ -156,7 +157,7 @@ async def test_a_stop_amid_the_start_of_a_command_does_not_lose_it(duly, monkeyp
 async def test_a_leader_whose_lock_another_has_taken_lets_go_of_its_chats(postgresql, slack, duly):
     await duly.start(slack)
     await duly.add("daily at 9 say hi")
-    rival = duly.installation.db.store.seat()
+    rival = duly.installation.db.store.leader_lock()
     while not await rival.hold():
         postgresql.hang_up("pid IN (SELECT pid FROM pg_locks WHERE locktype = 'advisory' AND objid = 2)")
 
@@ -166,7 +167,7 @@ async def test_a_leader_whose_lock_another_has_taken_lets_go_of_its_chats(postgr
 
     await duly.until(has_stepped_down)
     duly.jump("2027-01-04T09:00+01:00")
-    await asyncio.sleep(6 * pulse.LOOK_EVERY)
+    await asyncio.sleep(6 * lock_watch.LOOK_EVERY)
     assert await duly.history() == []
 
     await rival.aclose()

@@ -4,7 +4,7 @@ import re
 
 import pytest
 
-from bot.commands import remembering
+from bot.commands.memory import documents
 from tests.standins.cast import ADA, ALICE, BOB, SUPPORT
 from tests.standins.loopback import eventually
 from tests.standins.model import calls, reports, says
@@ -23,7 +23,7 @@ def digests(shown):
 
 
 async def kept(duly):
-    return [(each["kind"], each["text"]) for each in await remembering.memory_of(await duly.operator(), None)]
+    return [(each["kind"], each["text"]) for each in await documents.memory_of(await duly.operator(), None)]
 
 
 async def test_a_run_is_briefed_with_the_last_outcomes_unless_continuity_is_off(model, duly):

@@ -2,10 +2,10 @@
 
 import pytest
 
-from bot.commands import trace
-from scheduler import credentials
-from scheduler.errors import Refusal
-from storage import people
+from bot.commands.runs import trace
+from scheduler.base.errors import Refusal
+from scheduler.core import credentials
+from storage.access import people
 from tests.harness import card_for, closed_port, schedule
 from tests.standins.cast import ADA, ALICE, BOB, SUPPORT
 from tests.standins.loopback import eventually

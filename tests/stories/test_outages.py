@@ -7,8 +7,8 @@ import threading
 import pytest
 
 from bot.mail import Mail
-from scheduler.delivery.notices import Note
-from scheduler.platform import Envelope
+from scheduler.model.notices import Note
+from scheduler.model.platform import Envelope
 from tests.standins.cast import ADA, ALICE, BOB, SUPPORT
 from tests.standins.loopback import eventually
 from tests.standins.mailbox import mail_server
@@ -187,7 +187,7 @@ main()
 
 
 async def test_sigterm_ends_duly_while_a_thread_is_stuck(duly, cli):
-    await (await duly.operator()).duly.transact(lambda tx: tx.send(Note(title="Hi", text="there"), ["webhook:ops"]))
+    await (await duly.operator()).duly.write(lambda tx: tx.send(Note(title="Hi", text="there"), ["webhook:ops"]))
     server = await cli.start(sys.executable, "-c", STUCK_SERVER, "serve", until="A thread is stuck")
 
     server.terminate()

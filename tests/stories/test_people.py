@@ -4,7 +4,7 @@ import re
 
 import pytest
 
-from scheduler.errors import Refusal
+from scheduler.base.errors import Refusal
 from tests.harness import schedule
 from tests.standins.cast import ADA, ALICE, BOB, LEADS, OSCAR, SUPPORT
 from tests.standins.loopback import eventually

@@ -2,7 +2,7 @@
 
 import pytest
 
-from scheduler.errors import Refusal
+from scheduler.base.errors import Refusal
 from tests.harness import card_for, schedule
 from tests.standins.cast import ADA, ALICE, BOB, LEADS, SUPPORT
 from tests.standins.loopback import eventually

@@ -5,8 +5,8 @@ import json
 
 import pytest
 
-from bot.commands import transfer
-from bot.commands.options import Options
+from bot.commands.drafts.options import Options
+from bot.commands.exchange import importing
 from tests.harness import schedule
 from tests.standins.cast import ALICE, BOB, FINANCE, LEADS, SUPPORT
 from tests.standins.model import calls, says
@@ -189,14 +189,14 @@ async def test_an_export_keeps_the_channel_that_a_schedule_was_typed_in_and_surv
     await schedule(slack, "daily at 9 summarize this channel", by=ALICE, where=SUPPORT)
     await duly.add("in 5 minutes say hi", paused=True)
     asker = await duly.operator()
-    exported = await transfer.export(asker)
+    exported = await importing.export(asker)
     for each in await duly.listed():
         await duly.do("remove", each["id"])
     duly.jump(minutes=10)
 
-    await transfer.import_all(asker, json.dumps(exported))
+    await importing.import_all(asker, json.dumps(exported))
 
-    assert await transfer.export(asker) == exported[:1]
+    assert await importing.export(asker) == exported[:1]
     assert "reads #support" in await duly.type("show summarize this channel")
 
 

@@ -2,8 +2,8 @@
 
 import pytest
 
-from bot.commands import usage
-from scheduler.agent import prices
+from bot.commands.runs import usage
+from scheduler.providers import prices
 from tests.standins.cast import ALICE
 from tests.standins.model import says
 

@@ -7,9 +7,8 @@ from pathlib import Path
 
 import pytest
 
-from bot.commands import triggers
-from scheduler.tools import addresses
-from scheduler.tools.builtin import web
+from bot.commands.schedules import triggers
+from scheduler.network import addresses, web
 from tests.harness import card_for
 from tests.standins.cast import ADA, ALICE, LEADS
 from tests.standins.model import calls, reports

@@ -4,8 +4,8 @@ import pytest
 
 from bot.markup import paragraph, unlinked
 from bot.markup.markdown import from_markdown
-from scheduler.config import Network
-from scheduler.tools.addresses import spelled_in
+from scheduler.config.files import Network
+from scheduler.network.addresses import spelled_in
 from scheduler.tools.links import Links
 from tests.standins.cast import ADA, ALICE, LEADS, SUPPORT
 from tests.standins.model import calls, reports

@@ -6,8 +6,8 @@ import resource
 
 import pytest
 
-from bot.commands import transfer
-from storage import runs
+from bot.commands.exchange import importing
+from storage.execution import runs
 from tests.harness import DULY
 from tests.standins.cast import ADA, ALICE, BOB, SUPPORT
 from tests.standins.hanging import hanging_site
@@ -18,7 +18,7 @@ LOOPBACK = '[network]\nhosts = ["127.0.0.1"]\n'
 
 
 async def add_all(duly, entries):
-    await transfer.import_all(await duly.operator(), json.dumps([{"when": "daily at 9", **each} for each in entries]))
+    await importing.import_all(await duly.operator(), json.dumps([{"when": "daily at 9", **each} for each in entries]))
 
 
 @pytest.fixture

@@ -4,7 +4,7 @@ from dataclasses import replace
 
 import pytest
 
-from bot.commands import trace
+from bot.commands.runs import trace
 from tests.standins.model import calls, reports, says
 
 OPENAI, ANTHROPIC = ("openai:gpt-4o", "/v1"), ("anthropic:claude-future", "")

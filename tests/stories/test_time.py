@@ -5,7 +5,7 @@ from itertools import pairwise
 
 import pytest
 
-from scheduler.errors import Refusal
+from scheduler.base.errors import Refusal
 from tests.standins.cast import ADA
 
 

@@ -5,9 +5,9 @@ import pytest
 from bot.slack import Slack, pace
 from bot.telegram import Telegram
 from bot.telegram.pace import Rate
-from scheduler.delivery.notices import Asking, Item, Note
-from scheduler.transaction import Transaction
-from storage import deliveries
+from scheduler.core.transaction import Transaction
+from scheduler.model.notices import Asking, Item, Note
+from storage.messaging import deliveries
 from tests.harness import card_for
 from tests.standins.cast import ALICE, SUPPORT
 from tests.standins.loopback import eventually
@@ -27,7 +27,7 @@ def crowded(chat, duly, monkeypatch):
 
     async def crowded():
         for addresses, title in ((places, "Digest"), ([chat.account(ALICE)], "Hers")):
-            await duly.installation.transact(Transaction.send, Note(title=title, text="Routine"), addresses)
+            await duly.installation.write(Transaction.send, Note(title=title, text="Routine"), addresses)
         await duly.until(lambda: duly.installation.db.read(lambda db: len(deliveries.heads(db)) < CROWD))
 
     return crowded
@@ -55,7 +55,7 @@ async def test_an_approval_takes_along_the_post_before_it_in_its_own_chat(chat, 
         schedule_id="", schedule_name="tidy", card=1, questions=False, owner="Alice", expires="9", items=[CALL]
     )
 
-    await duly.installation.transact(Transaction.send, request, [chat.account(ALICE)])
+    await duly.installation.write(Transaction.send, request, [chat.account(ALICE)])
 
     await eventually(lambda: len(chat.messages(ALICE)) > 1)
     assert chat.messages(ALICE)[0].text == "Hers\nRoutine"

@@ -202,6 +202,6 @@ async def test_the_operator_can_say_that_a_clock_which_went_far_back_is_right(sl
     await corrected(duly, slack, "2026-12-01T08:00+01:00")
     assert "duly trust-clock" in warnings(slack)[0]
 
-    await duly.installation.transact(setback.note_time, trusted=True)
+    await duly.installation.write(setback.note_time, trusted=True)
 
     assert (await duly.show("hi"))["next_run_at"].startswith("2026-12-01T09:00")

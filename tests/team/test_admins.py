@@ -5,7 +5,7 @@ import re
 
 import pytest
 
-from scheduler.installation import Installation
+from scheduler.core.installation import Installation
 from storage.tables import Table
 from tests.harness import card_for, schedule
 from tests.standins.cast import ADA, ALICE, BOB, SUPPORT
@@ -213,7 +213,7 @@ async def test_an_admins_hold_covers_an_owners_own_and_ends_also_for_what_was_re
 
 
 async def test_a_verb_that_takes_a_while_answers_at_once_and_its_result_follows_in_private(chat, duly, monkeypatch):
-    monkeypatch.setattr("bot.commands.later.PATIENCE", 0)
+    monkeypatch.setattr("bot.commands.background.PATIENCE", 0)
     await duly.start(chat)
     await schedule(chat, "daily at 9 say hello", by=ALICE, where=SUPPORT)
 
@@ -229,18 +229,18 @@ async def test_a_verb_that_takes_a_while_answers_at_once_and_its_result_follows_
 
 
 async def test_a_pause_of_all_that_is_cut_off_says_so_and_what_it_did_is_on_record(slack, duly, monkeypatch):
-    monkeypatch.setattr("bot.commands.later.PATIENCE", 0)
-    monkeypatch.setattr("bot.commands.at_once._BATCH", 1)
+    monkeypatch.setattr("bot.commands.background.PATIENCE", 0)
+    monkeypatch.setattr("bot.commands.schedules.bulk._BATCH", 1)
     await duly.start(slack)
     await schedule(slack, "daily at 9 say one", by=ALICE)
     await schedule(slack, "daily at 9 say two", by=BOB)
-    stuck, transact = asyncio.get_running_loop().create_future(), Installation.transact
+    stuck, write = asyncio.get_running_loop().create_future(), Installation.write
 
     async def stick_at_the_second_batch(self, change, *args, **values):
         if change.__name__ == "change_batch" and await paused(duly):
             stuck.set_result(asyncio.current_task())
             await asyncio.Event().wait()
-        return await transact(self, change, *args, **values)
+        return await write(self, change, *args, **values)
 
     with monkeypatch.context() as patch:
         patch.setattr(Installation, "transact", stick_at_the_second_batch)

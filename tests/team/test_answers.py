@@ -5,7 +5,7 @@ import re
 
 import pytest
 
-from bot.commands import transfer
+from bot.commands.exchange import importing
 from tests.harness import schedule
 from tests.standins.cast import ADA, ALICE, BOB, OSCAR, SUPPORT
 from tests.standins.loopback import eventually
@@ -149,7 +149,7 @@ async def test_every_card_fits_slacks_limits_with_500_schedules_and_the_longest_
 
     await duly.start(slack)
     owned = [entry(number) | {"owner": slack.account(ALICE), "to": "dm"} for number in range(500)]
-    [first, *_] = (await transfer.import_all(await duly.operator(), json.dumps(owned))).made
+    [first, *_] = (await importing.import_all(await duly.operator(), json.dumps(owned))).made
     await duly.run(first.id)
 
     home, seen = await slack.open_home(by=ALICE), set()

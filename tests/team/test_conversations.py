@@ -2,7 +2,7 @@
 
 import pytest
 
-from bot.commands import usage
+from bot.commands.runs import usage
 from storage.tables import Run
 from tests.harness import schedule
 from tests.standins.cast import ADA, ALICE, BOB, LEADS, OSCAR, SUPPORT

@@ -4,7 +4,7 @@ import json
 
 import pytest
 
-from scheduler.errors import Refusal
+from scheduler.base.errors import Refusal
 from tests.team.test_moving import imported
 
 

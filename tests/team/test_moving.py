@@ -7,10 +7,11 @@ import json
 import pytest
 from icalendar import Calendar
 
-from bot.commands import exporting, transfer
-from scheduler import upkeep
-from scheduler.errors import Refusal
-from storage import pruning, steps
+from bot.commands.exchange import files, importing
+from scheduler.base.errors import Refusal
+from scheduler.leader import upkeep
+from storage.execution import steps
+from storage.operations import pruning
 from tests.harness import schedule
 from tests.standins.cast import ADA, ALICE, BOB, OSCAR, SUPPORT
 from tests.standins.loopback import eventually
@@ -29,7 +30,7 @@ CRON_TZ=Asia/Tokyo
 
 
 async def imported(duly, text, **options):
-    return await transfer.import_all(await duly.operator(), text, **options)
+    return await importing.import_all(await duly.operator(), text, **options)
 
 
 async def test_a_crontab_arrives_paused_and_runs_as_cron_would_run_it(duly):
@@ -103,11 +104,11 @@ async def test_a_pause_ends_on_its_date_after_an_export_and_an_import(duly, impo
     await duly.start()
     await duly.add("daily at 9 say hello")
     await duly.type("pause hello until Thursday")
-    exported = json.dumps(await transfer.export(await duly.operator()))
+    exported = json.dumps(await importing.export(await duly.operator()))
     await duly.do("remove", "hello")
 
     await duly.live(f"{imported_at}T08:00+01:00")
-    await transfer.import_all(await duly.operator(), exported)
+    await importing.import_all(await duly.operator(), exported)
     assert (await duly.show("hello"))["status"] == status
     await duly.live("2027-01-07T09:00+01:00")
 
@@ -120,7 +121,7 @@ async def test_skipped_runs_stay_skipped_after_an_export_and_an_import(duly, pau
     await duly.add("daily at 9 say hello")
     for verb in ["skip"] * 3 + ["pause"] * paused:
         await duly.do(verb, "hello")
-    exported = json.dumps(await transfer.export(await duly.operator()))
+    exported = json.dumps(await importing.export(await duly.operator()))
     await duly.do("remove", "hello")
 
     await duly.live("2027-01-04T12:00+01:00")
@@ -204,14 +205,14 @@ async def test_history_as_csv_is_whole_and_holds_no_formula(cli, text):
 
 
 async def test_an_export_pages_through_everything_once(duly, monkeypatch):
-    monkeypatch.setattr(exporting, "PAGE", 2)
+    monkeypatch.setattr(files, "PAGE", 2)
     await duly.start()
     await duly.add("daily at 9 say hi")
     for _ in range(5):
         await duly.run("hi")
 
     for words, number in {"history json": 5, "history ok json": 5, "audit json": 6}.items():
-        _, pieces = await exporting.file_for(await duly.operator(), words, None)
+        _, pieces = await files.file_for(await duly.operator(), words, None)
         assert [each["id"] for each in json.loads("".join([piece async for piece in pieces]))] == [
             *range(number, 0, -1)
         ]
@@ -220,7 +221,7 @@ async def test_an_export_pages_through_everything_once(duly, monkeypatch):
 async def test_the_calendar_as_icalendar_has_each_occurrence_across_a_clock_change(duly):
     await duly.add("every Sunday at 9 say hi", name="a; b, c\\")
 
-    _, pieces = await exporting.file_for(await duly.operator(), "calendar", None)
+    _, pieces = await files.file_for(await duly.operator(), "calendar", None)
     events = Calendar.from_ical(await anext(pieces)).events
 
     assert {event["summary"] for event in events} == {"a; b, c\\"}
@@ -256,7 +257,7 @@ async def test_only_the_operators_export_shows_a_crontabs_secrets(duly):
 
     assert "export DB=…; API_TOKEN=… backup" in shown[0]
     assert "hunter2" not in str(shown)
-    assert "hunter2" in str(await transfer.export(await duly.operator()))
+    assert "hunter2" in str(await importing.export(await duly.operator()))
 
 
 async def test_an_entry_whose_name_is_taken_is_named_and_can_be_skipped(duly):

@@ -4,8 +4,8 @@ import re
 
 import pytest
 
-from bot.commands import tokens
-from bot.commands.desk import FrontDesk
+from bot.commands.dispatch import Dispatcher
+from bot.commands.people import tokens
 from tests.harness import card_for, closed_port, schedule
 from tests.standins.cast import ADA, ALICE, BOB, SUPPORT
 from tests.standins.loopback import eventually
@@ -215,7 +215,7 @@ async def test_a_change_of_the_slack_profiles_zone_is_offered_once(slack, duly):
     slack.users[ALICE]["tz"] = "Asia/Tokyo"
 
     for _ in range(2):
-        await FrontDesk(duly.installation).review(slack.account(ALICE))
+        await Dispatcher(duly.installation).review(slack.account(ALICE))
     await duly.settled()
 
     assert [message.buttons for message in slack.messages(ALICE)] == [["Move them"]]

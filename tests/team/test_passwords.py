@@ -5,9 +5,10 @@ import logging
 
 import pytest
 
-from bot.commands import trace, transfer
-from scheduler import lifecycle
-from scheduler.errors import Refusal
+from bot.commands.exchange import importing
+from bot.commands.runs import trace
+from scheduler.base.errors import Refusal
+from scheduler.lifecycle import lifecycle
 from tests.harness import schedule
 from tests.standins.cast import ALICE, BOB, SUPPORT
 from tests.standins.model import calls, reports
@@ -129,10 +130,10 @@ async def test_a_message_is_delivered_as_it_was_written(duly):
 
 async def test_the_owners_export_keeps_the_secrets_and_so_imports(site, duly):
     await duly.add(when="daily", check=address(site), name="shop")
-    exported = json.dumps(await transfer.export(await duly.operator()))
+    exported = json.dumps(await importing.export(await duly.operator()))
     await duly.do("remove", "shop")
 
-    await transfer.import_all(await duly.operator(), exported)
+    await importing.import_all(await duly.operator(), exported)
 
     assert (await stored(duly, "shop")).text == address(site)
 
@@ -155,6 +156,6 @@ async def test_a_refusal_does_not_repeat_a_password(duly):
 async def test_a_name_that_an_older_export_made_from_a_password_is_not_imported(site, duly):
     entry = {"name": address(site).removeprefix("http://")[:40], "when": "daily", "check": address(site)}
 
-    await transfer.import_all(await duly.operator(), json.dumps([entry]))
+    await importing.import_all(await duly.operator(), json.dumps([entry]))
 
     assert [each["name"] for each in await duly.listed()] == [site.url.removeprefix("http://") + "/"]

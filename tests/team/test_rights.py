@@ -3,7 +3,7 @@
 import re
 
 from bot.chat import Origin, Reply
-from bot.commands.desk import FrontDesk
+from bot.commands.dispatch import Dispatcher
 from bot.commands.verbs import BUTTONS, VERBS
 from bot.markup import plain_text
 from storage.tables import Table
@@ -93,7 +93,7 @@ async def test_no_button_works_for_a_teammate_or_an_outsider_whatever_its_value(
     await chat.command(f"edit {SECRET} to 11:00", by=ALICE)
     await chat.command(f"handover {SECRET} to Ada", by=ALICE)
     drafts = await duly.installation.db.read(lambda db: db.scalars(Table.metadata.tables["drafts"].select()).all())
-    before, desk = await everything(duly), FrontDesk(duly.installation)
+    before, desk = await everything(duly), Dispatcher(duly.installation)
 
     for person in (BOB, OSCAR):
         for name in BUTTONS.keys() - {"new"}:

@@ -2,8 +2,8 @@ import pytest
 
 from bot.telegram import Telegram
 from bot.telegram.pace import Rate
-from scheduler.delivery.notices import Result
-from scheduler.platform import Envelope
+from scheduler.model.notices import Result
+from scheduler.model.platform import Envelope
 from tests.standins.cast import SUPPORT
 from tests.standins.loopback import listening
 from tests.standins.telegram import TOKEN, telegram_server

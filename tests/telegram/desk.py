@@ -5,7 +5,7 @@ from collections import defaultdict
 
 from bot.cards import Button, text_card
 from bot.chat import Reply
-from scheduler.tenure import Tenure
+from scheduler.core.tenure import Tenure
 
 PREVIEW = Reply(text_card("Every day", Button("Confirm", "confirm:1", "primary"), Button("Edit", "edit:1")))
 

@@ -12,7 +12,7 @@ from bot.chat import Reply
 from bot.markup import paragraph
 from bot.markup.markdown import from_markdown
 from bot.telegram.parts import as_repeat, plainer, posts_for
-from scheduler.platform import Rejected
+from scheduler.model.platform import Rejected
 from tests.standins.cast import ALICE, BOB, SUPPORT
 from tests.standins.telegram.entities import detect
 from tests.standins.telegram.rules import check_text

@@ -4,7 +4,7 @@ import traceback
 
 import pytest
 
-from scheduler.platform import Broken
+from scheduler.model.platform import Broken
 from tests.standins.cast import ALICE
 from tests.standins.loopback import eventually, listening
 from tests.standins.telegram import TOKEN

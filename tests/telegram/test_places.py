@@ -1,6 +1,6 @@
 import pytest
 
-from scheduler.platform import Gone, Place, TryLater
+from scheduler.model.platform import Gone, Place, TryLater
 from tests.standins.cast import ADA, ALICE, BOB, FINANCE, LEADS, OSCAR, SUPPORT
 from tests.standins.telegram import TOPIC
 

@@ -7,8 +7,8 @@ from aiohttp import web
 
 from bot.telegram import Telegram
 from bot.telegram.pace import Pace, Rate
-from scheduler.delivery.notices import Paused
-from scheduler.platform import Broken, Envelope, Gone, Moved, Rejected, TryLater, Uncertain
+from scheduler.model.notices import Paused
+from scheduler.model.platform import Broken, Envelope, Gone, Moved, Rejected, TryLater, Uncertain
 from tests.standins.cast import ALICE, FINANCE, LEADS, OSCAR, SUPPORT
 from tests.standins.loopback import serving
 from tests.standins.telegram import TOKEN, TOPIC, telegram_server

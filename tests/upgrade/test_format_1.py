@@ -11,11 +11,12 @@ from pathlib import Path
 import pytest
 
 from bot.cli.database import open_database
-from scheduler import credentials
-from scheduler.errors import Refusal
-from scheduler.settings import load_settings
-from storage import offers, postgresql, sqlite
-from storage.store import FORMAT, Unusable
+from scheduler.base.errors import Refusal
+from scheduler.config.settings import load_settings
+from scheduler.core import credentials
+from storage.backends import postgresql, sqlite
+from storage.backends.store import FORMAT, Unusable
+from storage.execution import worker_queue
 from tests.standins.cast import ADA, ALICE, BOB, LEADS, OSCAR, SUPPORT
 from tests.standins.loopback import eventually
 from tests.standins.model import calls, reports
@@ -199,14 +200,14 @@ def test_procrastinates_tables_are_made_anew_for_its_installed_version(released)
     with closing(open_database(load_settings())) as database:
         for run_id in (1, 2):
             with database.writing() as db:
-                offers.prepare(db)
+                worker_queue.prepare(db)
             with database.reading() as db:
-                offers.send(db, [(run_id, 1)])
+                worker_queue.send(db, [(run_id, 1)])
         assert [job["args"]["run_id"] for job in released.sql("SELECT args FROM procrastinate_jobs")] == [1, 2]
 
         released.sql("COMMENT ON TABLE procrastinate_jobs IS '99.00.00_01_pre_later'")
         with pytest.raises(Unusable, match="newer Procrastinate"), database.writing() as db:
-            offers.prepare(db)
+            worker_queue.prepare(db)
 
 
 def test_only_a_name_that_holds_a_secret_is_changed(released):

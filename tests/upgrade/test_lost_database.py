@@ -7,10 +7,10 @@ from contextlib import closing
 import pytest
 
 from bot.cli.database import open_database
-from scheduler import credentials
-from scheduler.errors import Refusal
-from scheduler.settings import load_settings
-from storage.store import Unusable
+from scheduler.base.errors import Refusal
+from scheduler.config.settings import load_settings
+from scheduler.core import credentials
+from storage.backends.store import Unusable
 from tests.standins.cast import ADA, ALICE
 
 SECRET = "dummy-own-secret"

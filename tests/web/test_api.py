@@ -8,8 +8,8 @@ import json
 import pytest
 from prometheus_client.parser import text_string_to_metric_families
 
-from scheduler.errors import Refusal
-from storage import outages
+from scheduler.base.errors import Refusal
+from storage.operations import outages
 from tests.harness import schedule
 from tests.standins.cast import ALICE, BOB, SUPPORT
 from tests.standins.loopback import eventually

@@ -6,13 +6,16 @@ from typing import Annotated, Literal
 from fastapi import APIRouter, Depends, Query
 from fastapi.responses import StreamingResponse
 
-from bot.commands import exporting, filters, health, look, records, trace, usage
-from bot.commands.asker import as_id
-from bot.commands.records import Record
+from bot.commands.context import as_id
+from bot.commands.exchange import files
+from bot.commands.language import history_filter
+from bot.commands.runs import health, trace, usage
+from bot.commands.schedules import queries, records
+from bot.commands.schedules.records import Record
 from bot.web.api import shapes
 from bot.web.api.shapes import Cursor, Limit, Moment, Number, Page, page
 from bot.web.credentials import Caller
-from storage.history import Filter
+from storage.execution.history import Filter
 from storage.tables import RunStatus
 
 router = APIRouter(tags=["runs"])
@@ -26,7 +29,9 @@ async def _filter(
     until: Annotated[Moment | None, Query(description="Due before.")] = None,
 ) -> Filter:
     only = (await asker.find(schedule, "view", even_removed=True)).id if schedule else None
-    return Filter(only, statuses=[each for word in status for each in filters.STATUSES[word]], since=since, until=until)
+    return Filter(
+        only, statuses=[each for word in status for each in history_filter.STATUSES[word]], since=since, until=until
+    )
 
 
 Wanted = Annotated[Filter, Depends(_filter)]
@@ -35,7 +40,7 @@ Wanted = Annotated[Filter, Depends(_filter)]
 @router.get("/runs", response_model=Page[shapes.Run])
 async def list_runs(asker: Caller, wanted: Wanted, limit: Limit = 50, cursor: Cursor = "") -> Record:
     """Newest first."""
-    entries = await look.search(asker, replace(wanted, after=as_id(cursor) or None), limit + 1)
+    entries = await queries.search(asker, replace(wanted, after=as_id(cursor) or None), limit + 1)
     return page([records.run_record(*entry) for entry in entries], limit)
 
 
@@ -44,8 +49,8 @@ async def export(
     asker: Caller, wanted: Wanted, form: Annotated[Literal["json", "csv"], Query(alias="format")] = "json"
 ) -> StreamingResponse:
     """All that fit, in one stream."""
-    pages = exporting.runs(asker, wanted)
-    pieces = exporting.as_json(pages) if form == "json" else exporting.as_csv(pages, exporting.RUN_COLUMNS)
+    pages = files.runs(asker, wanted)
+    pieces = files.as_json(pages) if form == "json" else files.as_csv(pages, files.RUN_COLUMNS)
     kind = "application/json" if form == "json" else "text/csv"
     return StreamingResponse(
         pieces, media_type=kind, headers={"Content-Disposition": f'attachment; filename="runs.{form}"'}
@@ -54,7 +59,7 @@ async def export(
 
 @router.get("/runs/{id}", response_model=shapes.Run)
 async def read_run(asker: Caller, number: Number) -> Record:
-    return records.run_record(*await look.one_run(asker, number))
+    return records.run_record(*await queries.one_run(asker, number))
 
 
 @router.get("/runs/{id}/trace", response_model=shapes.Trace)

@@ -5,18 +5,22 @@ from typing import Annotated, Literal
 from fastapi import APIRouter, Query
 from fastapi.responses import JSONResponse
 
-from bot.commands import act, changes, look, proposals, records, transfer, triggers, why
-from bot.commands.compose import NeedsOwner
-from bot.commands.once import Stamp, once
-from bot.commands.records import Record, whole_record
+from bot.commands.drafts import owner_consent
+from bot.commands.drafts.validation import NeedsOwner
+from bot.commands.exchange import importing
+from bot.commands.idempotency import Stamp, once
+from bot.commands.language import edits
+from bot.commands.runs import why
+from bot.commands.schedules import actions, queries, records, triggers
+from bot.commands.schedules.records import Record, whole_record
 from bot.web.api import shapes
 from bot.web.api.bodies import Changes, NewSchedule, Pause, RunNow
 from bot.web.api.shapes import Cursor, Key, Limit, Name, Page, Said, WholeSchedule, page
 from bot.web.credentials import Caller
-from scheduler import lifecycle
-from scheduler.errors import Refusal
-from scheduler.moments import now
-from storage import schedules
+from scheduler.base.errors import Refusal
+from scheduler.base.moments import now
+from scheduler.lifecycle import lifecycle
+from storage.scheduling import schedules
 
 router = APIRouter(prefix="/schedules", tags=["schedules"])
 
@@ -41,7 +45,7 @@ async def create(asker: Caller, body: NewSchedule, key: Key = None) -> Record:
     notes: list[str] = []
 
     async def make(stamp: Stamp) -> str:
-        schedule, notes[:] = await transfer.add(asker, body.options(), stamp)
+        schedule, notes[:] = await importing.add(asker, body.options(), stamp)
         return schedule.id
 
     made = await once(asker.duly, f"person {asker.actor.id}", key, body.model_dump_json(), make)
@@ -59,18 +63,18 @@ async def read(asker: Caller, name: Name) -> Record:
 async def edit(asker: Caller, name: Name, body: Changes) -> Record | JSONResponse:
     """Change only what is given. `text` takes words, as `edit` does in chat."""
     schedule = await asker.find(name, "edit")
-    options = changes.given(asker, body.options(), *lifecycle.read(schedule))
+    options = edits.given(asker, body.options(), *lifecycle.read(schedule))
     try:
-        changed, notes = await act.edit(asker, schedule, options)
+        changed, notes = await actions.edit(asker, schedule, options)
     except NeedsOwner:
-        return JSONResponse({"text": await proposals.ask_owner(asker, schedule, options)}, 202)
+        return JSONResponse({"text": await owner_consent.ask_owner(asker, schedule, options)}, 202)
     return whole_record(changed) | {"notes": notes}
 
 
 @router.delete("/{id}", status_code=204)
 async def remove(asker: Caller, name: Name) -> None:
     """Its history stays."""
-    await act.remove(asker, await asker.find(name))
+    await actions.remove(asker, await asker.find(name))
 
 
 @router.post("/{id}/pause", response_model=WholeSchedule)
@@ -78,18 +82,18 @@ async def pause(asker: Caller, name: Name, body: Pause | None = None) -> Record:
     schedule, until = await asker.find(name, "edit"), body.until if body else None
     if until and until <= now():
         raise Refusal("That time has passed. Give one in the future, or none.")
-    return whole_record(await act.pause(asker, schedule, until))
+    return whole_record(await actions.pause(asker, schedule, until))
 
 
 @router.post("/{id}/resume", response_model=WholeSchedule)
 async def resume(asker: Caller, name: Name) -> Record:
-    return whole_record(await act.resume(asker, await asker.find(name, "resume")))
+    return whole_record(await actions.resume(asker, await asker.find(name, "resume")))
 
 
 @router.post("/{id}/skip", response_model=WholeSchedule)
 async def skip(asker: Caller, name: Name) -> Record:
     """Pass over its next run."""
-    return whole_record(await act.skip(asker, await asker.find(name, "edit")))
+    return whole_record(await actions.skip(asker, await asker.find(name, "edit")))
 
 
 @router.post("/{id}/run", response_model=shapes.Run, status_code=202)
@@ -98,16 +102,16 @@ async def run_now(asker: Caller, name: Name, body: RunNow | None = None, key: Ke
     schedule, instructions = await asker.find(name, "run"), body.instructions if body else None
 
     async def start(stamp: Stamp) -> str:
-        return str((await act.run(asker, schedule, instructions, stamp)).id)
+        return str((await actions.run(asker, schedule, instructions, stamp)).id)
 
     run_id = await once(asker.duly, f"person {asker.actor.id}", key, f"run {schedule.id} {instructions}", start)
-    return records.run_record(*await look.started(asker, int(run_id)))
+    return records.run_record(*await queries.started(asker, int(run_id)))
 
 
 @router.post("/{id}/cancel")
 async def cancel(asker: Caller, name: Name) -> list[int]:
     """Stop its runs that are under way, and give their ids."""
-    return await act.cancel(asker, await asker.find(name, "run"))
+    return await actions.cancel(asker, await asker.find(name, "run"))
 
 
 @router.get("/{id}/why")

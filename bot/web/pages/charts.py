@@ -4,8 +4,8 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
 
-from scheduler.runs.deadline import seconds_run
-from storage.history import Entry
+from scheduler.model.deadline import seconds_run
+from storage.execution.history import Entry
 
 
 class Bar(NamedTuple):

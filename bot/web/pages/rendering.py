@@ -14,14 +14,15 @@ from fastapi.responses import HTMLResponse, RedirectResponse
 from jinja2 import Environment, PackageLoader, StrictUndefined
 from markupsafe import Markup
 
-from bot.commands import decide, requests, views
-from bot.commands.asker import Asker
+from bot.commands.approvals import approval_cards, decisions
+from bot.commands.context import Asker
+from bot.commands.schedules import schedule_cards
 from bot.markup.html import to_html
 from bot.markup.markdown import from_markdown
 from bot.web.credentials import form_key
 from bot.web.faults import Fault
-from scheduler.moments import counted, day_and_time
-from storage import codes
+from scheduler.base.moments import counted, day_and_time
+from storage.access import codes
 
 _STYLE = (files("bot.web.pages") / "style.css").read_text()
 CONTENT_POLICY = (
@@ -37,14 +38,14 @@ _templates = Environment(
     trim_blocks=True,
     lstrip_blocks=True,
 )
-_templates.globals |= {"style": Markup(_STYLE), "most_counted": decide.MOST_COUNTED}
+_templates.globals |= {"style": Markup(_STYLE), "most_counted": decisions.MOST_COUNTED}
 _templates.filters |= {
     "markdown": lambda text: Markup(to_html(from_markdown(text))),
-    "excerpt": views.excerpt,
-    "gist": views.gist,
-    "readable": requests.readable,
-    "editable": requests.editable,
-    "outcome": requests.outcome,
+    "excerpt": schedule_cards.excerpt,
+    "gist": schedule_cards.gist,
+    "readable": approval_cards.readable,
+    "editable": approval_cards.editable,
+    "outcome": approval_cards.outcome,
     "counted": counted,
     "grouped": "{:,}".format,
 }
@@ -57,7 +58,7 @@ async def render(request: Request, asker: Asker, template: str, /, **values: Any
         "key": form_key(request),
         "nonce": codes.new(),
         "pressed": request.method == "POST" or "pressed" in request.query_params,
-        "waiting": await decide.count_waiting(asker),
+        "waiting": await decisions.count_waiting(asker),
         "zone": asker.zone_or_utc.key,
         "when": partial(_when, asker.zone_or_utc),
     }

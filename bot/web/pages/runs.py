@@ -7,14 +7,16 @@ from typing import Annotated
 from fastapi import APIRouter, Query, Request
 from fastapi.responses import Response
 
-from bot.commands import calendar, days, look, records, trace
+from bot.commands.language import days
+from bot.commands.runs import calendar, trace
+from bot.commands.schedules import queries, records
 from bot.web.api.shapes import Number
 from bot.web.credentials import Visitor
 from bot.web.pages.rendering import render
-from scheduler.errors import NotAllowed, Unknown
-from scheduler.plan import Plan
-from storage.history import Filter
-from storage.runs import UNDER_WAY, UNFINISHED
+from scheduler.base.errors import NotAllowed, Unknown
+from scheduler.model.plan import Plan
+from storage.execution.history import Filter
+from storage.execution.runs import UNDER_WAY, UNFINISHED
 
 PAGE = 100
 REFRESH_SECONDS = 2
@@ -44,7 +46,7 @@ async def a_day(request: Request, asker: Visitor, day: date, after: After = 0) -
         raise Unknown("There is no such day. Choose one in the calendar.")
     zone, turns = asker.zone_or_utc, (day - timedelta(1), day + timedelta(1))
     wanted = Filter(since=days.start_of(day, zone), until=days.start_of(turns[1], zone), after=after or None)
-    entries = await look.search(asker, wanted, PAGE + 1)
+    entries = await queries.search(asker, wanted, PAGE + 1)
     is_ahead = day >= days.today(zone) and not after
     planned = (
         (await calendar.month(asker, day.replace(day=1))).days.get(day, calendar.Day()).planned if is_ahead else []
@@ -57,7 +59,7 @@ async def a_day(request: Request, asker: Visitor, day: date, after: After = 0) -
 
 @router.get("/runs/{id}")
 async def a_run(request: Request, asker: Visitor, number: Number, still: bool = False) -> Response:
-    run, schedule, sent = await look.one_run(asker, number)
+    run, schedule, sent = await queries.one_run(asker, number)
     try:
         record, withheld = await trace.trace(asker, str(number)), None
     except NotAllowed as refusal:

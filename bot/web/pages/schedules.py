@@ -7,17 +7,20 @@ from fastapi import APIRouter, Form, Path, Query, Request
 from fastapi.responses import Response
 from pydantic import AwareDatetime
 
-from bot.commands import act, days, health, look, usage, views, why
-from bot.commands.describing import plan_lines
-from bot.commands.once import Stamp, once
+from bot.commands.idempotency import Stamp, once
+from bot.commands.language import days
+from bot.commands.runs import health, usage, why
+from bot.commands.schedules import actions, queries, schedule_cards
+from bot.commands.schedules.plan_text import plan_lines
 from bot.web.api.shapes import Name
 from bot.web.credentials import Submitter, Visitor
 from bot.web.pages import charts
 from bot.web.pages.charts import Bar, Chart
 from bot.web.pages.rendering import after_press, render
-from scheduler import lifecycle
-from scheduler.moments import now
-from storage import history, shares
+from scheduler.base.moments import now
+from scheduler.lifecycle import lifecycle
+from storage.execution import history
+from storage.scheduling import shares
 
 PAGE = 50
 RUNS_CHARTED = 60
@@ -30,23 +33,25 @@ router = APIRouter()
 async def listed(
     request: Request, asker: Visitor, which: str = "", page: Annotated[int, Query(ge=0, le=10**6)] = 0
 ) -> Response:
-    found = await look.listed_as(asker, which, page * PAGE, PAGE + 1)
-    last = await look.last_runs(asker, found[:PAGE])
-    rows = [(each, views.timing_of(each), views.warning(each), last.get(each.id)) for each in found[:PAGE]]
+    found = await queries.listed_as(asker, which, page * PAGE, PAGE + 1)
+    last = await queries.last_runs(asker, found[:PAGE])
+    rows = [
+        (each, schedule_cards.timing_of(each), schedule_cards.warning(each), last.get(each.id)) for each in found[:PAGE]
+    ]
     return await render(request, asker, "schedules.html", rows=rows, which=which, page=page, has_more=len(found) > PAGE)
 
 
 @router.get("/schedules/{id}")
 async def one(request: Request, asker: Visitor, name: Name, skipped: bool = False) -> Response:
     schedule = await asker.find(name, "view", even_removed=True)
-    (plan, recurrence), entries = lifecycle.read(schedule), await look.history(asker, schedule, RUNS_CHARTED)
+    (plan, recurrence), entries = lifecycle.read(schedule), await queries.history(asker, schedule, RUNS_CHARTED)
     return await render(
         request,
         asker,
         "schedule.html",
         schedule=schedule,
         lines=[recurrence.describe(), *plan_lines(plan)],
-        warning=views.warning(schedule),
+        warning=schedule_cards.warning(schedule),
         why=await why.why(asker, schedule),
         shared=await asker.duly.db.read(shares.of, schedule.id),
         skipped=await asker.duly.db.read(history.skipped_ahead, schedule.id, now()) if skipped else [],
@@ -60,7 +65,7 @@ async def run(asker: Submitter, name: Name, nonce: Annotated[str, Form()] = "") 
     schedule = await asker.find(name, "run")
 
     async def start(stamp: Stamp) -> str:
-        return str((await act.run(asker, schedule, stamp=stamp)).id)
+        return str((await actions.run(asker, schedule, stamp=stamp)).id)
 
     return after_press(f"/runs/{await once(asker.duly, f'page of {asker.actor.id}', nonce, schedule.id, start)}")
 
@@ -68,14 +73,14 @@ async def run(asker: Submitter, name: Name, nonce: Annotated[str, Form()] = "") 
 @router.post("/schedules/{id}/skip")
 async def skip(asker: Submitter, name: Name, due_at: AwareDatetime | None = None) -> Response:
     schedule = await asker.find(name, "edit")
-    await act.skip(asker, schedule, due_at)
+    await actions.skip(asker, schedule, due_at)
     return after_press(f"/schedules/{schedule.id}", "skipped=true")
 
 
 @router.post("/schedules/{id}/{verb}")
 async def change(asker: Submitter, name: Name, verb: Annotated[Literal["pause", "resume"], Path()]) -> Response:
     schedule = await asker.find(name, "edit")
-    await getattr(act, verb)(asker, schedule)
+    await getattr(actions, verb)(asker, schedule)
     return after_press(f"/schedules/{schedule.id}")
 
 
@@ -99,5 +104,5 @@ async def spent(request: Request, asker: Visitor, month: str = "") -> Response:
         first=first,
         turns=(first - timedelta(1), first + timedelta(32)),
         usage=await usage.usage(asker, f"{first:%Y-%m}"),
-        charts=[*drawn, charts.durations(await look.history(asker, None, RUNS_CHARTED))],
+        charts=[*drawn, charts.durations(await queries.history(asker, None, RUNS_CHARTED))],
     )

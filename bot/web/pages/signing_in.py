@@ -5,11 +5,11 @@ from typing import Annotated
 from fastapi import APIRouter, Depends, Form, HTTPException, Request
 from fastapi.responses import Response
 
-from bot.commands import tokens
+from bot.commands.people import tokens
 from bot.web.credentials import COOKIE, Submitter, installation, must_be_same_site
 from bot.web.pages.rendering import after_press, bare, go_to
-from scheduler.moments import now
-from storage import codes
+from scheduler.base.moments import now
+from storage.access import codes
 
 router = APIRouter()
 

@@ -9,16 +9,17 @@ from urllib.parse import urlencode
 from fastapi import APIRouter, Depends, Form, Query, Request
 from fastapi.responses import Response
 
-from bot.commands import decide, watching
-from bot.commands.asker import Asker
+from bot.commands.approvals import decisions
+from bot.commands.context import Asker
+from bot.commands.findings import open_findings
 from bot.web import faults
 from bot.web.api.shapes import Number
 from bot.web.credentials import Submitter, Visitor
 from bot.web.pages.rendering import after_press, render
 from bot.web.pages.runs import After
 from scheduler.approvals import cards
-from scheduler.errors import Refusal, Unknown
-from storage import approvals
+from scheduler.base.errors import Refusal, Unknown
+from storage.execution import approvals
 
 PAGE = 25
 OUTCOME_WAITS = (0.1, 0.2, 0.4, 0.8)
@@ -66,15 +67,18 @@ async def settle(
     text: Text = "",
     reason: Text = "",
 ) -> Response:
-    waiting, typed = await decide.find(asker, str(number)), (reason if verb == "deny" else text).replace("\r\n", "\n")
+    waiting, typed = (
+        await decisions.find(asker, str(number)),
+        (reason if verb == "deny" else text).replace("\r\n", "\n"),
+    )
     try:
         if verb == "deny":
-            await decide.deny(asker, waiting, reason=typed)
+            await decisions.deny(asker, waiting, reason=typed)
         elif verb == "answer":
-            await decide.answer(asker, waiting, typed)
+            await decisions.answer(asker, waiting, typed)
         else:
-            await decide.approve(asker, waiting, edit=typed if verb == "amend" else None, always=verb == "always")
-    except decide.Repeated:
+            await decisions.approve(asker, waiting, edit=typed if verb == "amend" else None, always=verb == "always")
+    except decisions.Repeated:
         pass
     except Refusal as refusal:
         page = await _queue_page(request, asker, place, Refused(number, verb, typed, str(refusal)))
@@ -86,7 +90,7 @@ async def settle(
 
 @router.get("/findings")
 async def findings(request: Request, asker: Visitor, after: After = 0) -> Response:
-    found = await watching.open_findings(asker, after, PAGE + 1)
+    found = await open_findings.open_findings(asker, after, PAGE + 1)
     return await render(request, asker, "findings.html", findings=found[:PAGE], has_more=len(found) > PAGE, after=after)
 
 
@@ -94,16 +98,16 @@ async def findings(request: Request, asker: Visitor, after: After = 0) -> Respon
 async def answer(
     asker: Submitter, number: Number, verb: Literal["acknowledge", "snooze"], after: After = 0
 ) -> Response:
-    await watching.answer(asker, str(number), snooze=verb == "snooze")
+    await open_findings.answer(asker, str(number), snooze=verb == "snooze")
     return after_press("/findings", f"after={after}")
 
 
 async def _queue_page(request: Request, asker: Asker, place: Place, refused: Refused | None = None) -> Response:
-    found = {each.approval.id: each for each in await decide.waiting_for(asker, place.after, PAGE + 1)}
+    found = {each.approval.id: each for each in await decisions.waiting_for(asker, place.after, PAGE + 1)}
     numbers = sorted({*place.shown, *found})
     for number in set(place.shown) - set(found):
         with suppress(Unknown):
-            found[number] = await decide.standing(asker, number)
+            found[number] = await decisions.standing(asker, number)
     items = {number: (each, cards.item_of(each.approval)) for number, each in found.items()}
     return await render(
         request,

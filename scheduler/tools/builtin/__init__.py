@@ -2,10 +2,10 @@
 
 from collections.abc import Callable, Sequence
 
+from scheduler.model.tool import Tool
+from scheduler.model.tool_sources import THE_BOX
 from scheduler.tools.builtin import chat, checklist, fetch, health, knowledge, mail, memory, push, questions, skills
 from scheduler.tools.builtin.setting import Setting
-from scheduler.tools.sources import THE_BOX
-from scheduler.tools.tool import Tool
 
 BUILT_IN: dict[str, Callable[[Setting], Sequence[Tool]]] = {
     "slack": chat.readers,

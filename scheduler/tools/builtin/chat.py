@@ -3,10 +3,10 @@
 import asyncio
 from collections.abc import Sequence
 
-from scheduler.delivery.notices import Posted
+from scheduler.model.notices import Posted
+from scheduler.model.tool import Arguments, Tool, ToolError, object_schema
 from scheduler.tools.builtin.setting import Setting
 from scheduler.tools.links import Links
-from scheduler.tools.tool import Arguments, Tool, ToolError, object_schema
 
 
 def readers(setting: Setting) -> Sequence[Tool]:
@@ -30,7 +30,7 @@ def posters(setting: Setting) -> Sequence[Tool]:
         links = await Links.stored(attempt)
         text = await asyncio.to_thread(links.in_markdown, duly.mask(arguments["text"]))
         notice = Posted(schedule_id=schedule.id, schedule_name=schedule.name, text=text)
-        await duly.transact(lambda tx: tx.send(notice, [address], run_id=attempt.run.id))
+        await duly.write(lambda tx: tx.send(notice, [address], run_id=attempt.run.id))
         return f"On its way to {arguments['to']}."
 
     schema = object_schema(to={"type": "string", "enum": list(places)}, text={"type": "string", "minLength": 1})

@@ -2,10 +2,10 @@
 
 from collections.abc import Sequence
 
+from scheduler.model.tool import Arguments, Tool, object_schema
 from scheduler.runs import progress
 from scheduler.tools.builtin.setting import Setting
 from scheduler.tools.links import Links
-from scheduler.tools.tool import Arguments, Tool, object_schema
 
 MOST_ITEMS = 20
 LONGEST_ITEM = 200
@@ -23,7 +23,7 @@ def tools(setting: Setting) -> Sequence[Tool]:
             {"text": links.in_line(attempt.duly.mask(item["text"])), "done": item.get("done", False)}
             for item in arguments["items"]
         ]
-        await attempt.duly.transact(progress.show_items, attempt.run.id, attempt.run.attempt, items)
+        await attempt.duly.write(progress.show_items, attempt.run.id, attempt.run.attempt, items)
         return "Noted."
 
     description = "Set out your steps first, and give the whole list again as you finish each."

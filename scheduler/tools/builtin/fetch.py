@@ -3,14 +3,15 @@
 from collections.abc import Sequence
 from functools import partial
 
+from scheduler.model.tool import RESULT_LIMIT, Arguments, Tool, ToolError, object_schema, shortened
+from scheduler.network import web
 from scheduler.reading.documents import Document
 from scheduler.reading.feeds import Entry
 from scheduler.reading.isolation import isolated
 from scheduler.runs.attempt import Attempt
-from scheduler.tools.builtin import private_hosts, web
+from scheduler.tools import private_hosts
 from scheduler.tools.builtin.setting import Setting
-from scheduler.tools.tool import RESULT_LIMIT, Arguments, Tool, ToolError, object_schema, shortened
-from storage import feeds
+from storage.execution import feeds
 
 SECONDS = 30
 

@@ -5,10 +5,10 @@ from collections.abc import Sequence
 from sqlalchemy.orm import Session
 
 from scheduler import health
-from scheduler.moments import now
+from scheduler.base.moments import now
+from scheduler.model.tool import Arguments, Tool, object_schema
 from scheduler.tools.builtin.setting import Setting
-from scheduler.tools.tool import Arguments, Tool, object_schema
-from storage import findings, review_queue
+from storage.execution import findings, review_queue
 
 
 def tools(setting: Setting) -> Sequence[Tool]:

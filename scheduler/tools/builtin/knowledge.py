@@ -8,10 +8,10 @@ from contextlib import closing
 from functools import lru_cache
 from pathlib import Path
 
-from scheduler.errors import Refusal
+from scheduler.base.errors import Refusal
+from scheduler.model.tool import Arguments, Tool, object_schema, shortened
 from scheduler.tools.builtin.setting import Setting
 from scheduler.tools.files import matching, text_of
-from scheduler.tools.tool import Arguments, Tool, object_schema, shortened
 
 PASSAGE = 1500
 PASSAGES_SHOWN = 8

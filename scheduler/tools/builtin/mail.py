@@ -2,10 +2,10 @@
 
 from collections.abc import Sequence
 
-from scheduler import smtp
-from scheduler.platform import PlatformError, Uncertain
+from scheduler.model.platform import PlatformError, Uncertain
+from scheduler.model.tool import Arguments, OutcomeUnknown, Tool, ToolError, object_schema
+from scheduler.network import smtp
 from scheduler.tools.builtin.setting import Setting
-from scheduler.tools.tool import Arguments, OutcomeUnknown, Tool, ToolError, object_schema
 
 _SCHEMA = object_schema(
     to={"type": "array", "items": {"type": "string"}, "minItems": 1, "maxItems": 50},

@@ -3,11 +3,11 @@
 from collections.abc import Sequence
 
 from scheduler import memory
+from scheduler.model.outcome import Page
+from scheduler.model.tool import Arguments, Tool, ToolError, object_schema
 from scheduler.runs.attempt import Attempt
-from scheduler.runs.outcome import Page
 from scheduler.tools.builtin.setting import Setting
-from scheduler.tools.tool import Arguments, Tool, ToolError, object_schema
-from storage import documents
+from storage.execution import documents
 
 PUBLISH = "publish_document"
 

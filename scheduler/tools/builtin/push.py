@@ -4,10 +4,10 @@ import hashlib
 import re
 from collections.abc import Sequence
 
-from scheduler.coding.mirror import Mirror
-from scheduler.coding.workspaces import workspace_for
+from scheduler.model.tool import Arguments, Tool, object_schema
 from scheduler.tools.builtin.setting import Setting
-from scheduler.tools.tool import Arguments, Tool, object_schema
+from scheduler.workspaces.mirror import Mirror
+from scheduler.workspaces.rights import workspace_for
 
 NAME = "push_branch"
 

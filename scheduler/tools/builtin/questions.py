@@ -1,6 +1,6 @@
 """Ask the owner. `call_tool` turns each question into a request, so the tool itself never executes."""
 
-from scheduler.tools.tool import Arguments, Tool, ToolError, object_schema
+from scheduler.model.tool import Arguments, Tool, ToolError, object_schema
 
 _QUESTION = object_schema(
     optional=["context", "choices"],

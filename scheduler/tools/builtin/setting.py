@@ -2,8 +2,8 @@
 
 from dataclasses import dataclass
 
-from scheduler.access import Actor
-from scheduler.config import Agent
+from scheduler.config.files import Agent
+from scheduler.core.access import Actor
 from scheduler.runs.attempt import Attempt
 
 

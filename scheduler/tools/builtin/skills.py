@@ -6,10 +6,10 @@ from pathlib import Path
 
 import yaml
 
-from scheduler.errors import Refusal
+from scheduler.base.errors import Refusal
+from scheduler.model.tool import Arguments, Tool, ToolError, object_schema
 from scheduler.tools.builtin.setting import Setting
 from scheduler.tools.files import text_of
-from scheduler.tools.tool import Arguments, Tool, ToolError, object_schema
 
 
 def tools(setting: Setting) -> Sequence[Tool]:

@@ -1,0 +1,1 @@
+"""The verbs and cards for approvals and questions."""

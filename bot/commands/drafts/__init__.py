@@ -1,0 +1,1 @@
+"""Make or edit a schedule, from the first words to Confirm."""

@@ -1,0 +1,1 @@
+"""Read what people type. These modules take text and return typed values."""

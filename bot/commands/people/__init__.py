@@ -1,0 +1,1 @@
+"""The verbs and cards for people, their accounts and what they share."""

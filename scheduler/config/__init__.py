@@ -1,0 +1,1 @@
+"""Read what the operator has set, in the environment and in files."""

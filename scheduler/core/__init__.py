@@ -1,0 +1,1 @@
+"""What every feature works with: the installation, its transactions, and who may do what."""

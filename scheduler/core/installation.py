@@ -1,0 +1,61 @@
+"""Everything that one running duly has to work with."""
+
+from collections.abc import Callable
+from dataclasses import dataclass, field, replace
+from typing import Concatenate, ParamSpec, TypeVar
+
+from sqlalchemy.orm import Session
+
+from scheduler.base.loops import Wakeups
+from scheduler.base.masking import Mask
+from scheduler.base.moments import now
+from scheduler.config.files import Config
+from scheduler.config.settings import Settings
+from scheduler.core.transaction import Transaction
+from scheduler.mcp.servers import Servers
+from scheduler.model.platform import Broken, Platform, platform_of
+from scheduler.providers.models import Models
+from storage.database import Database
+
+P = ParamSpec("P")
+T = TypeVar("T")
+
+
+@dataclass(frozen=True)
+class Installation:
+    settings: Settings
+    config: Config
+    servers: Servers
+    models: Models
+    db: Database
+    find_platform: Callable[[str], Platform | None]
+    """By name. A function, so that a platform's library is loaded only where it is used."""
+    mask: Mask
+    wakeups: Wakeups = field(default_factory=Wakeups)
+
+    def platform(self, address: str) -> Platform:
+        name = platform_of(address)
+        if platform := self.find_platform(name):
+            return platform
+        setting = "DULY_SMTP_URL" if name == "email" else f"{name.upper()}_BOT_TOKEN"
+        raise Broken(f"{name.title()} is not set up: {setting} is missing. The operator can set it in duly's .env.")
+
+    def within(self, subject: str) -> "Installation":
+        """See `Database.within`."""
+        return replace(self, db=self.db.within(subject))
+
+    async def write(self, change: Callable[Concatenate[Transaction, P], T], *args: P.args, **kwargs: P.kwargs) -> T:
+        """Make a change that may give the clock, the runner or the outbox something to do."""
+        result = await self.write_quietly(change, *args, **kwargs)
+        self.wakeups.wake()
+        return result
+
+    async def write_quietly(
+        self, change: Callable[Concatenate[Transaction, P], T], *args: P.args, **kwargs: P.kwargs
+    ) -> T:
+        """Make a change that can wait for their next look."""
+
+        def transaction(db: Session) -> T:
+            return change(Transaction(db, now(), self.settings.admins), *args, **kwargs)
+
+        return await self.db.write(transaction)

@@ -1,0 +1,1 @@
+"""Execute a run, with one module for each kind of job."""

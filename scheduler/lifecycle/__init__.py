@@ -1,0 +1,1 @@
+"""Change a schedule's state within a transaction. The caller has checked the rights."""

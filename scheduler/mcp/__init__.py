@@ -1,0 +1,1 @@
+"""Connect to the MCP servers, and call their tools."""

@@ -1,0 +1,1 @@
+"""Recognise outside addresses, and make requests to them."""

@@ -1,0 +1,1 @@
+"""The rules for people, their accounts and their tokens."""

@@ -1,0 +1,1 @@
+"""Reach the language models, and price their answers."""

@@ -1,0 +1,1 @@
+"""Check and carry out what a person asks of a schedule."""

@@ -1,0 +1,1 @@
+"""The repositories that coding agents work on."""

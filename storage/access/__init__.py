@@ -1,0 +1,1 @@
+"""Queries on people, their secrets and their budgets."""

@@ -1,0 +1,1 @@
+"""Queries on runs, and on what they wait for and leave behind."""

@@ -1,0 +1,1 @@
+"""Queries for leadership, health, metrics and pruning."""

@@ -1,0 +1,1 @@
+"""Queries on schedules, their drafts and their audit record."""
