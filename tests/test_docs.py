@@ -7,7 +7,7 @@ from pathlib import Path
 import pytest
 
 from bot.cli.app import app_for
-from bot.commands.verbs import VERBS
+from bot.commands import registry
 from scheduler.config.files import Config, load_config, load_servers
 from scheduler.config.settings import Settings
 
@@ -31,7 +31,7 @@ def test_an_example_file_loads_also_as_windows_saves_it(tmp_path, kind, example)
 
 
 def test_each_setting_verb_and_subcommand_is_documented():
-    names = [*(field.alias for field in Settings.model_fields.values()), *VERBS]
+    names = [*(field.alias for field in Settings.model_fields.values()), *registry.verbs()]
     names += [command.name for command in app_for([]).registered_commands]
 
     assert [name for name in names if not re.search(rf"(`|duly ){name}\b", EVERYTHING)] == []

@@ -1,7 +1,8 @@
 """The subcommands of `duly`."""
 
 import importlib
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
+from functools import partial
 from typing import Annotated
 
 import typer
@@ -28,15 +29,22 @@ def app_for(arguments: Sequence[str]) -> typer.Typer:
     """With only the subcommand that `arguments` name, if they name one: setting up the others takes time."""
     app = typer.Typer(add_completion=False, pretty_exceptions_enable=False, rich_markup_mode=None)
     app.callback(invoke_without_command=True)(_duly)
-    is_known = bool(arguments) and arguments[0] in SUBCOMMANDS
-    for name in arguments[:1] if is_known else SUBCOMMANDS:
-        functions = vars(importlib.import_module(f"bot.cli.{SUBCOMMANDS[name]}"))
-        app.command(name)(functions.get(f"{name}_") or functions[name.replace("-", "_")])
-    if not is_known:
-        from bot.cli.verbs import add_others
+    wanted = arguments[0] if arguments else None
+    subcommands: dict[str, Callable[[], object]] = {name: partial(_add_own, app, name) for name in SUBCOMMANDS}
+    from bot.cli.verbs import add_verb
+    from bot.commands import registry
 
-        add_others(app, SUBCOMMANDS)
+    for word, verb in registry.verbs().items():
+        if "cli" in verb.surfaces and not (word in SUBCOMMANDS and issubclass(verb, registry.Undeclared)):
+            subcommands[word] = partial(add_verb, app, verb)
+    for add in [subcommands[wanted]] if wanted in subcommands else subcommands.values():
+        add()
     return app
+
+
+def _add_own(app: typer.Typer, name: str) -> None:
+    functions = vars(importlib.import_module(f"bot.cli.{SUBCOMMANDS[name]}"))
+    app.command(name)(functions.get(f"{name}_") or functions[name.replace("-", "_")])
 
 
 def _duly(context: typer.Context, version: Annotated[bool, typer.Option("--version")] = False) -> None:

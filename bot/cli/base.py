@@ -11,6 +11,7 @@ from functools import wraps
 from typing import Annotated, Any, ParamSpec
 
 import typer
+from pydantic_core import to_jsonable_python
 from sqlalchemy.exc import DBAPIError
 
 from bot.cards import Card
@@ -71,7 +72,7 @@ def put(as_json: bool, record: Callable[[], Any], card: Callable[[], Card]) -> N
 
 
 def print_json(value: Any) -> None:
-    print(json.dumps(value, indent=2))
+    print(json.dumps(to_jsonable_python(value), indent=2))
 
 
 def warn(lines: Iterable[str]) -> None:

@@ -52,6 +52,8 @@ class Asker:
     has_forms: bool = False
     attachment: Attachment | None = None
     on_web: bool = False
+    idempotency_key: str | None = None
+    """A repeat of a request with the same key makes nothing more."""
 
     @property
     def zone(self) -> ZoneInfo | None:

@@ -10,6 +10,7 @@ from sqlalchemy.exc import OperationalError
 
 from bot.cards import Card, text_card
 from bot.chat import Answer, Origin, Reply, Spoken, Typed
+from bot.commands import registry
 from bot.commands.context import Asker, NoSuchSchedule, Unfit
 from bot.commands.double_presses import DoublePresses
 from bot.commands.drafts import editor, previews
@@ -18,7 +19,6 @@ from bot.commands.memory import conversations
 from bot.commands.people import home, invitations
 from bot.commands.rate_limit import Rate
 from bot.commands.verb_lookup import as_verb
-from bot.commands.verbs import BUTTONS
 from scheduler.base.errors import Refusal
 from scheduler.base.loops import retry_on_db_error
 from scheduler.base.moments import now
@@ -154,10 +154,8 @@ class Dispatcher:
         if name == invitations.LINK:
             return await self._duly.write(invitations.link, self._duly.config, origin, subject)
         asker = await self._asker(origin)
-        if name not in BUTTONS:
-            raise Refusal(f"That button does nothing any more. To see what I can do: {asker.how_to('help')}")
         try:
-            return await self._presses.once(origin.account, action, text, lambda: BUTTONS[name](asker, subject, text))
+            return await self._presses.once(origin.account, action, text, lambda: registry.press(asker, action, text))
         except NoSuchSchedule:
             raise Refusal(f"That schedule is not yours, or was removed. To see yours: {asker.how_to('list')}") from None
 

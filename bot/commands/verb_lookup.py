@@ -2,18 +2,22 @@
 
 import re
 from contextlib import suppress
+from typing import Any
 
 from bot.cards import text_card
 from bot.chat import Answer, Reply
+from bot.commands import registry
 from bot.commands.context import Asker, Unfit
 from bot.commands.drafts import previews
 from bot.commands.language.closings import without_closing, without_please
-from bot.commands.verbs import SYNONYMS, VERBS
+from bot.commands.verb import Verb
 from scheduler.base.errors import Conflict, NotAllowed, Refusal
 from scheduler.base.moments import now
 from scheduler.timing import Ambiguous, TimingError, find_zone, parse_request
 
-_SPELLINGS = "|".join(sorted([*VERBS, *SYNONYMS], key=len, reverse=True))
+_VERBS = {word: verb for word, verb in registry.verbs().items() if "chat" in verb.surfaces}
+_WORDS = {spelling: word for word, verb in _VERBS.items() for spelling in (word, *verb.synonyms)} | registry.SYNONYMS
+_SPELLINGS = "|".join(sorted(_WORDS, key=len, reverse=True))
 _COMMAND = re.compile(
     rf"(?is)(?:(?:can|could|would)\syou\s)?(?:please,?\s)?((?a:{_SPELLINGS}))(?:(?:,?\splease)?[.!?]*|\s+(.+))"
 )
@@ -25,17 +29,9 @@ async def as_verb(asker: Asker, text: str) -> Answer | None:
     """None if the text begins with no verb. Raises `Unfit` if it only seems to."""
     if not (said := _COMMAND.fullmatch(text or "help")):
         is_answer = await previews.awaiting_zone(asker) and _is_zone(text)
-        return await VERBS["zone"].answer(asker, text) if is_answer else None
-    word, rest = SYNONYMS.get(said[1].lower(), said[1].lower()), without_please(said[2] or "")
-    takes = VERBS[word].takes
-    if _LONG_GAP.search(rest):
-        raise Unfit("That has a very long run of spaces. Take it out, and type it again.")
-    if rest and not takes:
-        raise Unfit(f"`{word}` takes nothing after it. To schedule something, say when too.")
-    if not rest and takes[:1].isalpha():
-        raise Refusal(
-            f"That needs more: {asker.how_to(f'{word} {takes}')}. To see your schedules: {asker.how_to('list')}"
-        )
+        return await _answer(asker, "zone", text) if is_answer else None
+    word, rest = _WORDS[said[1].lower()], without_please(said[2] or "")
+    check_usage(asker, _VERBS[word], rest)
     try:
         return await _answer(asker, word, rest)
     except Unfit as unfit:
@@ -49,13 +45,26 @@ async def as_verb(asker: Asker, text: str) -> Answer | None:
         return Reply(text_card(str(refusal)), private=True)
 
 
+def check_usage(asker: Asker, verb: type[Verb[Any]], rest: str) -> None:
+    """Refuse words where the verb takes none, and none where it needs some."""
+    word, takes = verb.word, verb.usage
+    if _LONG_GAP.search(rest):
+        raise Unfit("That has a very long run of spaces. Take it out, and type it again.")
+    if rest and not takes:
+        raise Unfit(f"`{word}` takes nothing after it. To schedule something, say when too.")
+    if not rest and takes[:1].isalpha():
+        raise Refusal(
+            f"That needs more: {asker.how_to(f'{word} {takes}')}. To see your schedules: {asker.how_to('list')}"
+        )
+
+
 async def _answer(asker: Asker, word: str, rest: str) -> Answer:
     """As typed first, since a name may end as a sentence does."""
     if (bare := without_closing(rest)) == rest or not bare:
-        return await VERBS[word].answer(asker, rest)
+        return await (await _VERBS[word].read(asker, rest)).answer(asker)
     with suppress(Unfit, TimingError):
-        return await VERBS[word].answer(asker, rest)
-    return await VERBS[word].answer(asker, bare)
+        return await (await _VERBS[word].read(asker, rest)).answer(asker)
+    return await (await _VERBS[word].read(asker, bare)).answer(asker)
 
 
 async def _as_command_after_all(asker: Asker, word: str, text: str, unfit: Unfit) -> Refusal | None:
@@ -69,7 +78,7 @@ async def _as_command_after_all(asker: Asker, word: str, text: str, unfit: Unfit
     except TimingError:
         return None
     rest = " ".join(each for each in task.split()[1:] if each not in asker.mentions).strip(" ,")
-    if VERBS[word].topic == "changing" and rest and await asker.names_one(rest):
+    if _VERBS[word].topic == "changing" and rest and await asker.names_one(rest):
         ways = "skip NAME, pause NAME until DAY, or edit NAME"
         return Refusal(f"I can {word} that only now, and not for another time. One of these may do it: {ways}")
     return Refusal(str(unfit)) if not rest else None

@@ -3,8 +3,9 @@
 import re
 
 from bot.chat import Origin, Reply
+from bot.commands import registry
 from bot.commands.dispatch import Dispatcher
-from bot.commands.verbs import BUTTONS, VERBS
+from bot.commands.registry import BUTTONS
 from bot.markup import plain_text
 from storage.tables import Table
 from tests.harness import card_for, closed_port, schedule
@@ -67,7 +68,9 @@ async def everything(duly):
 
 
 def test_this_story_knows_every_verb():
-    assert {words.split()[0] for words in (*ON_A_SCHEDULE, *FOR_ADMINS, *ONES_OWN)} == VERBS.keys()
+    assert {words.split()[0] for words in (*ON_A_SCHEDULE, *FOR_ADMINS, *ONES_OWN)} == {
+        word for word, verb in registry.verbs().items() if "chat" in verb.surfaces
+    }
 
 
 async def test_a_teammate_and_an_outsider_learn_and_change_nothing(chat, model, tickets, duly, home):
@@ -96,7 +99,9 @@ async def test_no_button_works_for_a_teammate_or_an_outsider_whatever_its_value(
     before, desk = await everything(duly), Dispatcher(duly.installation)
 
     for person in (BOB, OSCAR):
-        for name in BUTTONS.keys() - {"new"}:
+        for name in {*BUTTONS, *(word for word, verb in registry.verbs().items() if "button" in verb.surfaces)} - {
+            "new"
+        }:
             for subject in (key, "1", "3", "1:all", "2:me", *drafts[-2:], f"{drafts[-2]}:mode:1"):
                 origin = Origin(chat.account(person), chat.account(person), person.title())
                 answer = await desk.press(origin, f"{name}:{subject}", "{}")

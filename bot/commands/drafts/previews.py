@@ -6,7 +6,7 @@ from zoneinfo import ZoneInfo
 from bot.cards import Button, text_card
 from bot.chat import Prompt, Reply
 from bot.commands.context import Asker
-from bot.commands.drafts import owner_consent, private_addresses
+from bot.commands.drafts import address_verbs, owner_consent
 from bot.commands.drafts.options import Options
 from bot.commands.drafts.stored_drafts import CLOSED, Opened, Wish, open_draft
 from bot.commands.drafts.validation import NeedsOwner, read_timing, with_usual_timing, zone_for
@@ -58,7 +58,7 @@ async def preview(asker: Asker, wish: Wish, *notes: str) -> Reply:
         schedule = await asker.find(wish.edits or "", "edit")
         return Reply(text_card(await owner_consent.ask_owner(asker, schedule, wish.options)), private=True)
     except PrivateHost as refusal:
-        return Reply(text_card(str(refusal), private_addresses.ask_an_admin(await wish.keep(asker))))
+        return Reply(text_card(str(refusal), address_verbs.ask_an_admin(await wish.keep(asker))))
     except Ambiguous as question:
         return await _ask_which(asker, wish, question)
     blueprint = proposal.blueprint
@@ -74,7 +74,7 @@ async def preview(asker: Asker, wish: Wish, *notes: str) -> Reply:
     if blueprint.plan.has_brief and await (await load("bot.commands.drafts.preview_notes")).not_yet_allowed(
         asker, blueprint.plan
     ):
-        more.append(private_addresses.ask_an_admin(draft_id))
+        more.append(address_verbs.ask_an_admin(draft_id))
     card = schedule_cards.preview_card(blueprint, [*notes, *proposal.notes], draft_id, *more)
     # One that was not typed here is made from something that only they may be able to see.
     return Reply(card, private=not wish.typed)

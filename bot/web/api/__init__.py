@@ -2,12 +2,24 @@
 
 from typing import Any
 
+from fastapi import APIRouter
 from fastapi.routing import APIRoute
 
+from bot.commands import registry
 from bot.web.api import requests, runs, schedules
 from bot.web.api.shapes import Refused
+from bot.web.api.verbs import add_route
 
-ROUTERS = (schedules.router, runs.router, requests.router)
+_declared = APIRouter()
+# A path with no variable in it comes first, so that /runs/export is not taken for /runs/{id}.
+for _verb in sorted(registry.verbs().values(), key=lambda verb: bool(verb.route and "{" in verb.route.path)):
+    if _verb.route:
+        add_route(_declared, _verb, _verb.route)
+_taken = {(route.path, *(route.methods or ())) for route in _declared.routes if isinstance(route, APIRoute)}
+for _router in (schedules.router, runs.router, requests.router):
+    _router.routes[:] = [each for each in _router.routes if (each.path, *each.methods) not in _taken]  # type: ignore[attr-defined]
+
+ROUTERS = (_declared, schedules.router, runs.router, requests.router)
 REFUSALS: dict[int | str, dict[str, Any]] = {
     status: {"model": Refused, "description": meaning}
     for status, meaning in {

@@ -75,7 +75,7 @@ def _field(name: str, field: FieldInfo) -> tuple[Any, Any]:
     return kind | None, Field(None, description=field.description or "A sentence: when, and what.")
 
 
-def _model(title: str, *left_out: str) -> type[_Options]:
+def options_model(title: str, *left_out: str) -> type[_Options]:
     offered = {name: field for name, field in Options.model_fields.items() if name not in (*_NOT_OFFERED, *left_out)}
     fields: dict[str, Any] = {name: _field(name, field) for name, field in offered.items()}
     return create_model(title, __base__=_Options, **fields)
@@ -85,7 +85,7 @@ if TYPE_CHECKING:
     NewSchedule: TypeAlias = _Options
     Changes: TypeAlias = _Options
 else:
-    NewSchedule, Changes = _model("NewSchedule"), _model("Changes", "paused")
+    NewSchedule, Changes = options_model("NewSchedule"), options_model("Changes", "paused")
 
 
 class Pause(Body):
