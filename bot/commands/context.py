@@ -1,11 +1,9 @@
 """Who asks, and from where."""
 
 import re
-from collections.abc import Mapping, Sequence
 from contextlib import suppress
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from typing import Literal, get_args
-from zoneinfo import ZoneInfo
 
 from sqlalchemy.orm import Session
 
@@ -13,10 +11,8 @@ from bot.chat import Attachment
 from bot.commands.language.closings import without_closing
 from scheduler.base.errors import NotAllowed, Refusal, Unknown
 from scheduler.base.moments import now
-from scheduler.config.settings import machine_zone
-from scheduler.core import access, visibility
-from scheduler.core.access import Actor
-from scheduler.core.installation import Installation
+from scheduler.core import access
+from scheduler.core.requester import Requester
 from scheduler.lifecycle import lifecycle
 from storage.access import people
 from storage.scheduling import schedules, shares
@@ -43,48 +39,11 @@ class NoSuchSchedule(Unfit, Unknown):
 
 
 @dataclass(frozen=True)
-class Asker:
-    duly: Installation
-    actor: Actor
-    address: str | None = None
-    """Where they typed. The CLI and the web are nowhere."""
-    mentions: Mapping[str, str] = field(default_factory=dict)
+class Asker(Requester):
+    """A requester whose words name schedules and people."""
+
     has_forms: bool = False
     attachment: Attachment | None = None
-    on_web: bool = False
-    idempotency_key: str | None = None
-    """A repeat of a request with the same key makes nothing more."""
-
-    @property
-    def zone(self) -> ZoneInfo | None:
-        if self.actor.zone:
-            return ZoneInfo(self.actor.zone)
-        return self.duly.settings.timezone or (machine_zone() if self.actor.is_operator else None)
-
-    @property
-    def zone_or_utc(self) -> ZoneInfo:
-        return self.zone or ZoneInfo("UTC")
-
-    @property
-    def has_shell(self) -> bool:
-        return self.actor.is_operator and self.address is None and not self.on_web
-
-    def how_to(self, words: str) -> str:
-        """A command, as this person would type it."""
-        if self.actor.is_operator:
-            return words if self.address else f"duly {words}"
-        return f"{self.duly.settings.slack_command if self.actor.account.startswith('slack:') else '/schedule'} {words}"
-
-    def must_be_admin(self, to: str) -> None:
-        if not self.actor.admin:
-            raise NotAllowed(f"Only an admin can {to}. Ask one to do it.")
-
-    async def shown(self, schedule: Schedule) -> Schedule:
-        """As they may see it: an admin gets a copy without the words that they could not read where they go."""
-        return (await self.all_shown([schedule]))[0]
-
-    async def all_shown(self, found: Sequence[Schedule]) -> list[Schedule]:
-        return await visibility.shown(self.duly, self.actor, found)
 
     async def find(self, id_or_name: str, to: Use = "own", *, even_removed: bool = False) -> Schedule:
         """A schedule that they can't see gets the same answer as one that does not exist. See also `shown`."""
