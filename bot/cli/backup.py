@@ -51,7 +51,7 @@ async def move(
         source = held.enter_context(_of_duly(path, keep=file is not None))
         target = held.enter_context(closing(Database(store)))
         for each in (source.store, target.store):
-            if not await (await held.enter_async_context(aclosing(each.leader_lock()))).hold():
+            if not await (await held.enter_async_context(aclosing(each.leader_lock()))).acquire():
                 raise Refusal(f"duly is running on {each.name}. Stop it, then repeat this.")
         counts = await asyncio.to_thread(_move, source, target)
     print(f"Moved {_summary(counts)} to {store.name}.")

@@ -73,7 +73,7 @@ async def offer(asker: Asker, offered: Sequence[Schedule], to: Person, *remarks:
         _tell_owners(tx, asker, list(plans), to)
         return draft_id
 
-    withdraw = Button("Withdraw", f"withdraw:{await duly.transact(send)}")
+    withdraw = Button("Withdraw", f"withdraw:{await duly.write(send)}")
     whom = "you" if to.id == actor.id else to.name
     asked = f"I've sent {whom} a card to accept {counted(len(plans), 'schedule')}. Until then nothing changes."
     text = "\n".join([asked, *(f"Left out, {fault}" for fault in faults), *remarks])
