@@ -3,22 +3,26 @@ PYTHON ?= $(shell for p in python3 python3.14 python3.13 python3.12 python3.11; 
 BIN := .venv/bin
 KILLS ?= 200
 SEED ?= 1
+ON_POSTGRESQL ?= not long or soak
 # The tests start many processes, and each would compile all of duly again.
 unexport PYTHONDONTWRITEBYTECODE
 
-.PHONY: run test test-long test-postgresql test-split soak lint bench
+.PHONY: run test test-thorough test-long test-postgresql test-split soak lint bench
 
 run: .venv/.run
 	@$(BIN)/duly
 
 test: .venv/.dev
-	$(BIN)/pytest -q -n auto --maxprocesses 8 --dist worksteal -m 'not long'
+	$(BIN)/pytest -q -n auto --maxprocesses 8 --dist worksteal -m 'not long and not thorough'
+
+test-thorough: .venv/.dev
+	$(BIN)/pytest -q -n auto --maxprocesses 8 --dist worksteal -m 'thorough and not long'
 
 test-long: .venv/.dev
 	$(BIN)/pytest -q -n 2 --dist worksteal -m long
 
 test-postgresql: .venv/.dev
-	$(BIN)/pytest -q -n auto --maxprocesses 8 --dist worksteal --postgresql -m 'not long or soak'
+	$(BIN)/pytest -q -n auto --maxprocesses 8 --dist worksteal --postgresql -m '$(ON_POSTGRESQL)'
 
 test-split: .venv/.dev
 	unshare --net sh -c 'ip link set lo up && $(BIN)/pytest -q --postgresql --own-network tests/stories/test_split_network.py'

@@ -1,3 +1,4 @@
+import gc
 import os
 import re
 import shutil
@@ -5,6 +6,7 @@ from contextlib import asynccontextmanager
 
 import pytest
 import time_machine
+from sqlalchemy import create_engine, event
 
 from bot.chat import Origin
 from bot.cli.app import SUBCOMMANDS
@@ -30,6 +32,9 @@ from tests.standins.slack import slack_server
 from tests.standins.telegram import telegram_server
 from tests.standins.tickets import Tickets
 
+COSTLY_FIXTURES = ("coder", "page", "cli")
+DIFFERS_BY_DATABASE = ("storage", "copying", "format_1", "lost_database", "leading", "former_leader", "wrong_clock")
+
 
 def pytest_addoption(parser):
     parser.addoption("--postgresql", action="store_true", help="Run the tests that use a database, on PostgreSQL.")
@@ -42,11 +47,15 @@ def pytest_addoption(parser):
 
 def pytest_configure(config):
     config.addinivalue_line("markers", "sqlite: is about the SQLite file, so --postgresql leaves it out")
+    config.addinivalue_line("markers", "thorough: is one more of a costly kind, so `make test` leaves it to CI")
+    config.addinivalue_line("markers", "database: runs on PostgreSQL in CI too")
     config.addinivalue_line("markers", "soak: kills processes at random; see --kills and --seed")
 
 
+@pytest.hookimpl(tryfirst=True)
 def pytest_collection_modifyitems(config, items):
     """A test that asks for `postgresql` runs only with --postgresql, so that the rest need no server."""
+    _choose_passes(items)
 
     def is_wanted(test):
         needs = test.fixturenames
@@ -55,11 +64,34 @@ def pytest_collection_modifyitems(config, items):
         if not config.getoption("postgresql"):
             return "postgresql" not in needs
         # A story that is told on both platforms makes the same queries on each.
-        is_retold = hasattr(test, "callspec") and test.callspec.params.get("chat") == "telegram"
-        return ("home" in needs or "postgresql" in needs) and not (is_retold or test.get_closest_marker("sqlite"))
+        is_left_out = _is_retold(test) or test.get_closest_marker("sqlite")
+        return ("home" in needs or "postgresql" in needs) and not is_left_out
 
     config.hook.pytest_deselected(items=[test for test in items if not is_wanted(test)])
     items[:] = filter(is_wanted, items)
+    # What the imports made lives for good, and searching it for garbage would take a tenth of the time.
+    gc.freeze()
+    gc.set_threshold(20_000)
+
+
+def _is_retold(test):
+    return hasattr(test, "callspec") and test.callspec.params.get("chat") == "telegram"
+
+
+def _choose_passes(tests):
+    """Each pass runs the first test of its kind in every file, and CI's passes together run them all."""
+    seen = set()
+
+    def is_first(*key):
+        return key not in seen and not seen.add(key)
+
+    for test in tests:
+        costs = [name for name in COSTLY_FIXTURES if name in test.fixturenames] + ["retold"] * _is_retold(test)
+        if costs and not is_first(test.path, *costs):
+            test.add_marker("thorough")
+        can_differ = "postgresql" in test.fixturenames or test.path.stem.removeprefix("test_") in DIFFERS_BY_DATABASE
+        if ("home" in test.fixturenames and is_first(test.path)) or can_differ:
+            test.add_marker("database")
 
 
 @pytest.fixture(scope="session")
@@ -93,6 +125,25 @@ def migrated_file(tmp_path_factory):
     path = tmp_path_factory.mktemp("migrated") / "duly.db"
     opened(SqliteFile(path)).close()
     return path
+
+
+@pytest.fixture(scope="session", autouse=True)
+def _quick_sqlite():
+    """Each test has new engines, which would compile every statement again and wait for the disk at each commit."""
+    compiled, dialect, make = {}, (first := create_engine("sqlite://")).dialect, SqliteFile.engine
+    first.connect().close()
+    first.dispose()
+
+    def engine(file, *, writing):
+        made = make(file, writing=writing)
+        made.dialect = dialect
+        event.listen(made, "connect", lambda link, _: link.execute("PRAGMA synchronous = OFF"))
+        made.update_execution_options(compiled_cache=compiled)
+        return made
+
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr(SqliteFile, "engine", engine)
+        yield
 
 
 @pytest.fixture
@@ -137,9 +188,9 @@ async def duly(_tables, clock, _short_waits):
 
 @pytest.fixture(scope="session")
 def python_with_duly():
-    subcommands = {f"bot.cli.{module}" for module in SUBCOMMANDS.values()}
+    subcommands = {"bot.cli.verbs", "bot.commands.dispatch", *(f"bot.cli.{module}" for module in SUBCOMMANDS.values())}
     heavy = ("scheduler.jobs.agent", "scheduler.mcp.connection", "pydantic_ai.models.openai", "openai.resources.chat")
-    with fork_server(*subcommands, "bot.cli.service", "bot.slack", "alembic.command", *heavy) as python:
+    with fork_server(*subcommands, "bot.cli.service", "bot.slack", "bot.telegram", "alembic.command", *heavy) as python:
         yield python
 
 

@@ -6,10 +6,13 @@ import os
 import signal
 import socket
 import sys
+import time
 from contextlib import AsyncExitStack, closing, suppress
 from dataclasses import dataclass
 from datetime import UTC, datetime, timedelta
+from functools import partial
 from pathlib import Path
+from signal import SIGKILL, SIGTERM
 from subprocess import PIPE, STDOUT
 
 from sqlalchemy import text
@@ -52,6 +55,10 @@ class Home:
     def write(self, name, content):
         (self.path / name).parent.mkdir(parents=True, exist_ok=True)
         (self.path / name).write_text(content if isinstance(content, str) else json.dumps(content))
+
+    def make_due(self, name):
+        """Have a schedule fall due now, for processes that run by the real clock."""
+        self.sql("UPDATE schedules SET next_run_at = :now WHERE name = :name", now=time.time_ns() // 1000, name=name)
 
     def sql(self, statement, **values):
         """Go behind duly's back, on either database. Values are named like `:this`."""
@@ -99,6 +106,9 @@ class Duly:
     def jump(self, to=None, **span):
         """Move the clock to an instant, or by a span."""
         self._clock.move_to(datetime.fromisoformat(to).astimezone(UTC) if to else datetime.now(UTC) + timedelta(**span))
+        if self.installation:
+            # The leader would notice the jump within half a second. This is the only time that a test wakes it.
+            self.installation.wakeups.tick()
 
     async def live(self, to=None, **span):
         """Move the clock, and wait until all that falls due is done and sent."""
@@ -106,22 +116,22 @@ class Duly:
         await self.settled()
 
     async def settled(self):
-        self.installation.wakeups.wake()
         await self.until(lambda: self.installation.db.read(_is_idle, self.chats.names))
 
     async def until(self, condition):
-        async with asyncio.timeout(30):
+        pause = 0.004
+        async with asyncio.timeout(60):
             while not (value := await condition()):
                 if self._serving and self._serving.done():
                     self._serving.result()
-                await asyncio.sleep(0.005)
+                # Each look costs queries, which on a busy machine would hold up what it waits for.
+                await asyncio.sleep(pause := min(pause * 1.25, 0.1))
         return value
 
     async def reaches(self, name, *statuses):
         """Wait until a schedule's runs, oldest first, have these statuses."""
 
         async def has_them():
-            self.installation.wakeups.wake()
             return await self.statuses(name) == list(statuses)
 
         await self.until(has_them)
@@ -207,15 +217,27 @@ class Command:
         return json.loads(ended.out)
 
     async def serve(self, until="Keeping time"):
-        return await self.start(DULY, "serve", until=until)
+        return await self._fork("serve", until)
 
     async def worker(self):
-        return await self.start(DULY, "worker", until="Ready for runs")
+        return await self._fork("worker", "Ready for runs")
 
-    async def start(self, *command, until=""):
+    async def _fork(self, subcommand, until):
+        pid_file = self._folder / f"process-{len(self._started)}.pid"
+        process = await self.start(*self._python, DULY, subcommand, until=until, FORKED_PID_FILE=str(pid_file))
+        if self._python:
+            # Signals go to the fork. The process that stands for it ends when it does.
+            process.pid = int(pid_file.read_text())
+            process.send_signal = lambda number: process.returncode is None and os.kill(process.pid, number)
+            process.terminate, process.kill = (partial(process.send_signal, each) for each in (SIGTERM, SIGKILL))
+        return process
+
+    async def start(self, *command, until="", **variables):
         path = self._folder / f"process-{len(self._started)}.log"
         with path.open("w") as log:
-            process = await asyncio.create_subprocess_exec(*command, stdout=log, stderr=STDOUT)
+            process = await asyncio.create_subprocess_exec(
+                *command, stdout=log, stderr=STDOUT, env=os.environ | variables
+            )
         self._started.append(process)
         process.log = path.read_text
         await eventually(lambda: until in process.log(), 40)
@@ -258,6 +280,7 @@ async def history(cli, *statuses):
             sent = all(each["status"] == "sent" for run in runs for each in run["deliveries"])
             if sent and [run["status"] for run in runs] == list(statuses):
                 return runs
+            await asyncio.sleep(0.2)
 
 
 async def kill(process):

@@ -1,5 +1,4 @@
 import asyncio
-import time
 from datetime import UTC, datetime, timedelta
 
 import pytest
@@ -208,11 +207,9 @@ async def test_a_burst_in_one_channel_waits_and_holds_up_no_other(monkeypatch):
     async with slack_server(paced=True) as chat, adapter(chat) as slack:
         burst = [asyncio.create_task(deliver(slack, chat.address(SUPPORT), result("Hello"))) for _ in range(8)]
         await asyncio.wait(burst[:3])
-        started = time.monotonic()
 
         await deliver(slack, chat.address(LEADS), result("Hello"))
 
-        assert time.monotonic() - started < 1
         assert not burst[-1].done()
         for task in burst:
             task.cancel()

@@ -1,6 +1,7 @@
 """Start Python scripts as forks of one process that has already imported their libraries, which takes seconds.
 
 Each script still gets a process of its own, with the arguments, environment, folder and streams that it was given.
+It writes its process id to `FORKED_PID_FILE`, if that is set.
 """
 
 import gc
@@ -54,6 +55,8 @@ def _run(caller):
     os.environ.clear()
     os.environ.update(environment)
     os.chdir(folder)
+    if pid_file := os.environ.pop("FORKED_PID_FILE", None):
+        Path(pid_file).write_text(str(os.getpid()))
     sys.stdin, sys.stdout = open(0, closefd=False), open(1, "w", closefd=False)  # noqa: SIM115
     threading.Thread(target=lambda: caller.recv(1) or os._exit(1), daemon=True).start()
     status = 0

@@ -152,7 +152,7 @@ async def test_duly_stops_even_if_a_parser_never_ends(site, cli, home):
     home.write("config.toml", '[network]\nhosts = ["localhost"]')
     site.page("/", "<b>up</b>time")
     await cli("add", "daily at 9", "--name", "site", "--check", site.by_name, "--expect-text", "uptime")
-    server = await cli.serve()
+    server = await cli.start(DULY, "serve", until="Keeping time")
     await cli("run", "site")
     await history(cli, "quiet")
     children = await asyncio.create_subprocess_exec("pgrep", "-P", str(server.pid), stdout=subprocess.PIPE)

@@ -56,8 +56,9 @@ async def test_a_failed_run_exits_with_an_error(cli):
     assert (ended.code, ended.err) == (1, "The command exited with status 3: disk full\n")
 
 
-async def test_run_leads_for_its_own_schedule_only_and_run_due_for_one_pass(slack, cli):
-    await cli("add", "in 1 second say due", "--to", "#support")
+async def test_run_leads_for_its_own_schedule_only_and_run_due_for_one_pass(slack, cli, home):
+    await cli("add", "in 1 day say due", "--to", "#support")
+    home.make_due("due")
     await cli("add", "daily at 9 say asked", "--to", slack.address(SUPPORT))
 
     await cli("run", "asked")

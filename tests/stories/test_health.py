@@ -13,6 +13,7 @@ from scheduler.leader import upkeep
 from scheduler.leader.executor import Executor
 from scheduler.leader.leader import Leader
 from scheduler.leader.runner import Runner
+from storage.messaging import deliveries
 from storage.operations import leadership
 from tests.harness import Gated, card_for, schedule
 from tests.standins.cast import ADA, ALICE, BOB, SUPPORT
@@ -249,6 +250,7 @@ async def test_an_approved_call_that_is_not_executed_is_reported(slack, model, t
     await duly.live("2027-01-04T09:00+01:00")
     await later(duly, minutes=10)
     await slack.press("Approve", on=card_for(slack, ALICE), by=ALICE)
+    await duly.until(lambda: duly.installation.db.read(lambda db: not deliveries.heads(db)))
     assert await faults(duly) == set()
 
     await later(duly, minutes=3)

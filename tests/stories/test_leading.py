@@ -158,11 +158,11 @@ async def test_a_leader_whose_lock_another_has_taken_lets_go_of_its_chats(postgr
     await duly.start(slack)
     await duly.add("daily at 9 say hi")
     rival = duly.installation.db.store.leader_lock()
-    while not await rival.hold():
+    while not await rival.acquire():
         postgresql.hang_up("pid IN (SELECT pid FROM pg_locks WHERE locktype = 'advisory' AND objid = 2)")
 
     async def has_stepped_down():
-        assert await rival.hold()
+        assert await rival.acquire()
         return not slack.sockets.open and not await duly.installation.db.read(leadership.last_beat)
 
     await duly.until(has_stepped_down)

@@ -1,7 +1,6 @@
 """A model that holds private data can't spell it out by the addresses that it chooses."""
 
 import socket
-import sys
 from ipaddress import ip_address
 from pathlib import Path
 
@@ -30,9 +29,12 @@ def news(site, monkeypatch):
 
 
 @pytest.fixture
-def issues(home):
+def issues(home, python_with_mcp):
     script = Path(__file__).parents[1] / "standins" / "issues_server.py"
-    home.write("mcp.json", {"mcpServers": {"issues": {"command": sys.executable, "args": ["-I", str(script)]}}})
+    home.write(
+        "mcp.json",
+        {"mcpServers": {"issues": {"command": python_with_mcp[0], "args": [*python_with_mcp[1:], str(script)]}}},
+    )
 
 
 def fetches(*urls):

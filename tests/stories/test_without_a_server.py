@@ -61,9 +61,10 @@ async def test_a_command_waits_for_its_own_run_and_not_for_the_next(cli, home, l
     await history(cli, "queued", "ok")
 
 
-async def test_a_pass_that_a_long_run_keeps_also_runs_what_falls_due_meanwhile(cli, tmp_path):
+async def test_a_pass_that_a_long_run_keeps_also_runs_what_falls_due_meanwhile(cli, home, tmp_path):
     slow = Gated(tmp_path / "slow")
-    await cli("add", "--when", "in 1 second", "--command", slow.command)
+    await cli("add", "--when", "in 1 day", "--name", "slow", "--command", slow.command)
+    home.make_due("slow")
     passing = await cli.start(DULY, "run-due")
     await slow.begun()
 
