@@ -3,9 +3,12 @@
 from collections.abc import Sequence
 from contextlib import suppress
 from datetime import datetime
-from typing import Any
+from typing import Annotated, Any, Self
 from zoneinfo import ZoneInfo
 
+from pydantic import ConfigDict, Field
+
+from bot.commands import results
 from bot.commands.runs.calendar import Month, Planned
 from bot.commands.schedules import schedule_cards
 from bot.commands.schedules.plan_text import shown_options, shown_text
@@ -13,9 +16,51 @@ from scheduler.approvals import cards
 from scheduler.base.errors import Refusal
 from scheduler.lifecycle import lifecycle
 from scheduler.timing import Request
-from storage.tables import Approval, Delivery, Run, Schedule
+from storage.tables import Approval, Delivery, Run, Schedule, ScheduleStatus
 
 Record = dict[str, Any]
+
+
+Instant = Annotated[str, Field(json_schema_extra={"format": "date-time"})]
+
+
+class ScheduleRecord(results.Record):
+    model_config = ConfigDict(title="Schedule")
+
+    id: str
+    name: str
+    status: ScheduleStatus
+    pause_reason: str | None
+    owner: str
+    timing: str
+    zone: str
+    rrule: str | None
+    next_run_at: Instant | None
+    warning: str | None
+    has_trigger: bool
+    mode: str | None = None
+    writes: str | None = None
+    grants: list[str] = Field([])
+    job: str | None = None
+    text: str | None = None
+    destinations: list[str] = Field([])
+
+    @classmethod
+    def of(cls, schedule: Schedule) -> Self:
+        return cls(**schedule_record(schedule))
+
+
+class WholeScheduleRecord(ScheduleRecord):
+    """A schedule with every option, by the names that an edit takes."""
+
+    model_config = ConfigDict(title="WholeSchedule")
+
+    options: dict[str, Any]
+    notes: list[str] = Field([], description="What a preview would have said: assumptions, and who else can read it.")
+
+    @classmethod
+    def of(cls, schedule: Schedule, notes: Sequence[str] = ()) -> Self:
+        return cls(**whole_record(schedule), notes=list(notes))
 
 
 def schedule_record(schedule: Schedule) -> Record:
