@@ -1,4 +1,4 @@
-"""Whether the work that is due is getting done.
+"""Find out whether the work that is due is getting done.
 
 Everything that reports on health asks here. The answer is read from the database, so every process gives the same one.
 """
@@ -27,11 +27,11 @@ from storage.scheduling import claims, clock, schedules
 from storage.tables import LEARNS_NOTHING_AFTER, Schedule
 
 STALE_AFTER = timedelta(seconds=30)
-"""For the leader's beat, its clock and its chat connections."""
+"""The leader's beat, its clock and its chat connections are stale after this long."""
 STALLED_AFTER = timedelta(minutes=2)
-"""For a queue that is not moving."""
+"""A queue that has not moved for this long is stalled."""
 LATE_AFTER = timedelta(minutes=15)
-"""For a run or a message, even in a queue that is moving."""
+"""A run or a message is late after this long, even in a queue that is moving."""
 MOST_NAMED = 100
 
 NO_LEADER = "Nothing is keeping time now. Schedules run only under `duly serve`, `duly` or `duly run-due`."
@@ -52,7 +52,7 @@ class Level(IntEnum):
 @dataclass(frozen=True)
 class Problem:
     part: str
-    """A name that anyone may see, such as `clock` or `slack`."""
+    """This is a name that anyone may see, such as `clock` or `slack`."""
     level: Level
     text: str
     schedule_id: str | None = None
@@ -63,7 +63,7 @@ class Problem:
 
 
 async def problems(duly: Installation, viewer: Actor | None = None, *, own_only: bool = False) -> list[Problem]:
-    """Those of duly itself, and those of the schedules that `viewer` may know of. The worst come first.
+    """Return the problems of duly itself, and of the schedules that `viewer` may know of. The worst come first.
 
     With no viewer the texts are about everyone's schedules, so only parts and levels may be shown.
     """

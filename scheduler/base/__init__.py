@@ -1,1 +1,1 @@
-"""Small parts that know nothing of schedules: errors, masking, loops, threads and child processes."""
+"""These small parts know nothing of schedules: errors, masking, loops, threads and child processes."""

@@ -1,4 +1,4 @@
-"""Child processes that die with duly, even when it is killed outright."""
+"""Start child processes that die with duly, even when it is killed outright."""
 
 import os
 import tempfile
@@ -16,7 +16,7 @@ _INHERITED = ("PATH", "HOME", "USER", "LOGNAME", "SHELL", "LANG", "LC_ALL", "TZ"
 
 @contextmanager
 def dying_with_duly(argv: Sequence[str]) -> Iterator[list[str]]:
-    """Arguments that run `argv` until this block or duly ends. Start them in a session of their own."""
+    """Give the arguments that run `argv` until this block or duly ends. Start them in a session of their own."""
     with tempfile.TemporaryDirectory(prefix="duly-", ignore_cleanup_errors=True) as folder:
         pipe = Path(folder, "tether")
         os.mkfifo(pipe)
@@ -28,7 +28,7 @@ def dying_with_duly(argv: Sequence[str]) -> Iterator[list[str]]:
 
 
 def plain_environment() -> dict[str, str]:
-    """A few harmless variables, as cron gives, so that no secret is passed on under a name that nobody foresaw."""
+    """Return a few harmless variables, as cron does, so that no secret is passed on under an unforeseen name."""
     return {name: os.environ[name] for name in _INHERITED if name in os.environ}
 
 

@@ -1,4 +1,4 @@
-"""The one exception that is written for people."""
+"""A `Refusal` is an exception whose message is written for people."""
 
 import re
 
@@ -41,7 +41,7 @@ class PrivateHost(Refusal):
         )
         self.host = host
         self.url: str | None = None
-        """The whole address, once a caller that knows it has said so."""
+        """A caller that knows the whole address sets it here."""
 
 
 def first_fault(error: ValidationError) -> str:

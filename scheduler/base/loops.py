@@ -1,4 +1,4 @@
-"""How the leader's loops learn that there may be work."""
+"""Run loops that outlive faults, and wake them when there may be work."""
 
 import asyncio
 import logging
@@ -29,15 +29,18 @@ class Wakeups:
         self._patient: set[asyncio.Event] = set()
         self._is_watched = False
         self.unfinished: dict[Callable[..., object], float] = {}
-        """Since when each loop has been trying to finish a round. One that hangs or keeps failing stays here."""
+        """This records since when each loop has been trying to finish a round.
+
+        One that hangs or keeps failing stays here.
+        """
 
     def wake(self) -> None:
-        """There may be new work."""
+        """Wake the loops that take new work."""
         for woken in self._eager:
             woken.set()
 
     def tick(self) -> None:
-        """Anything may have changed, the time included."""
+        """Wake every loop, since anything may have changed, the time included."""
         for woken in (*self._eager, *self._patient):
             woken.set()
 
@@ -79,7 +82,7 @@ class Wakeups:
 
 
 class Faults:
-    """Those that a loop outlives. One that repeats is logged once."""
+    """This logs the exceptions that a loop outlives. One that repeats is logged once."""
 
     def __init__(self, *kinds: type[Exception]) -> None:
         self._kinds = kinds
@@ -148,7 +151,7 @@ async def retry_on_db_error(change: Callable[[], Awaitable[T]]) -> T:
 
 
 async def until(condition: Callable[[], Awaitable[bool]]) -> None:
-    """Through an outage of the database too."""
+    """Wait until the condition holds, through an outage of the database too."""
     faults = Faults(OperationalError)
     while True:
         pause = LOOK_EVERY
@@ -181,7 +184,7 @@ async def first_of(*coroutines: Coroutine[Any, Any, object]) -> None:
 
 @asynccontextmanager
 async def in_background(loop: Coroutine[Any, Any, T]) -> AsyncIterator[asyncio.Task[T]]:
-    """Unlike with `first_of`, it goes on while the block cleans up."""
+    """Run a task beside the block. Unlike with `first_of`, it goes on while the block cleans up."""
     task = asyncio.create_task(loop)
     try:
         yield task

@@ -9,7 +9,7 @@ def now() -> datetime:
 
 
 def day_and_time(instant: datetime, zone: ZoneInfo) -> str:
-    """Such as `Mon 4 Jan 08:30`, with the year where it is another, and the seconds where they matter."""
+    """Write an instant like `Mon 4 Jan 08:30`, with the year if it is another, and the seconds where they matter."""
     local, present = instant.astimezone(zone), now().astimezone(zone)
     year = f" {local.year}" if local.year != present.year else ""
     is_imminent = 0 < (instant - now()).total_seconds() < 600

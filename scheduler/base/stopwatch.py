@@ -1,4 +1,4 @@
-"""Times a wait, and notices when duly itself was not running: suspended, or with its event loop held up."""
+"""Time a wait, and notice when duly itself was suspended or its event loop was held up."""
 
 import asyncio
 import time
@@ -12,12 +12,12 @@ TICK = 0.1
 @dataclass(eq=False)
 class Stopwatch:
     seconds: float = 0
-    """Without the time that duly lost. It is set when the stopwatch stops."""
+    """This leaves out the time that duly lost. It is set when the stopwatch stops."""
     longest_stall: float = 0
 
 
 class _Ticker:
-    """One timer for all running stopwatches. However late it fires is time that duly has lost."""
+    """All running stopwatches share this timer. However late it fires is time that duly has lost."""
 
     def __init__(self) -> None:
         self.running: set[Stopwatch] = set()

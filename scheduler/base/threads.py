@@ -1,4 +1,4 @@
-"""A default executor that cannot fill up.
+"""Give asyncio a default executor that cannot fill up.
 
 asyncio's own has a few threads, which `asyncio.to_thread` shares with every DNS lookup. A few slow runs, or names that
 do not resolve, would hold up delivery and the leader's lock, and keep the process from ending.

@@ -10,7 +10,7 @@ from storage.tables import Delivery
 
 
 def update_copies(tx: Transaction, notice: Notice) -> None:
-    """Every card about the notice's subject."""
+    """Update every card about the notice's subject."""
     for copy in deliveries.about(tx.db, notice.subject or ""):
         copy.notice = notice.to_json()
         delivery = tx.db.get_one(Delivery, copy.group_id, with_for_update=True) if copy.group_id else copy
@@ -28,7 +28,7 @@ def start_over(tx: Transaction, delivery: Delivery) -> None:
 
 
 def shown(delivery: Delivery) -> tuple[str | None, Part | None]:
-    """The message that stands where the current part goes, and what it shows."""
+    """Return the message that stands where the current part goes, and what it shows."""
     for message_id, part in (delivery.shown or [])[len(delivery.message_ids) :]:
         return message_id, part
     return None, None

@@ -1,4 +1,4 @@
-"""People's own secrets for tool servers. The database holds them encrypted, and `.env` holds the key."""
+"""Store people's own secrets for tool servers. The database holds them encrypted, and `.env` holds the key."""
 
 import base64
 import hashlib
@@ -27,20 +27,20 @@ class WrongKey(Refusal):
 
 
 def get(db: Session, person_id: int, server: str) -> str | None:
-    """Raises `WrongKey`."""
+    """Return a person's secret for a server, if they have one. Raises `WrongKey`."""
     stored = db.get(Credential, (person_id, server))
     return _decrypt(stored.encrypted, _saved_key()) if stored else None
 
 
 def put(db: Session, person_id: int, server: str, secret: str) -> None:
-    """An empty secret removes the credential. Raises `WrongKey`, so that two keys are never in use together."""
+    """Store a secret, or remove it if it is empty. Raises `WrongKey`, so that two keys are never in use together."""
     if secret and unreadable(db):
         raise WrongKey
     people.set_credential(db, person_id, server, encrypt(secret) if secret else None)
 
 
 def unreadable(db: Session) -> Sequence[Credential]:
-    """The stored credentials that this machine's key does not open."""
+    """Return the stored credentials that this machine's key does not open."""
     key, found = _saved_key(), []
     for stored in people.credentials(db):
         try:

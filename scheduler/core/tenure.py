@@ -1,4 +1,4 @@
-"""For how long a leader can be sure that no other has taken its place.
+"""Track for how long a leader can be sure that no other has taken its place.
 
 The epoch stops a former leader's writes to the database. This stops what it does in the chats, where nothing checks.
 """
@@ -11,7 +11,7 @@ from contextlib import asynccontextmanager
 
 
 class Tenure:
-    """One that is never set lasts for good."""
+    """A tenure that is never set lasts for good."""
 
     def __init__(self) -> None:
         self._until = math.inf

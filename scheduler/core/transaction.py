@@ -1,4 +1,4 @@
-"""A change to the database, together with the notices that it makes true."""
+"""A transaction changes the database, and queues the notices that the change makes true."""
 
 from collections.abc import Collection, Iterable
 from datetime import datetime
@@ -37,7 +37,7 @@ class Transaction:
         deliveries.add_all(self.db, rows, self.now)
 
     def keepers(self, schedule: Schedule, *, admins_too: bool = False) -> list[str]:
-        """Who hears of a schedule's troubles. Nobody watches the operator's terminal, so the admins stand in."""
+        """Return who hears of a schedule's troubles. Nobody watches the operator's terminal, so the admins stand in."""
         accounts = {*self.with_stand_ins(people.accounts(self.db, schedule.owner_id), schedule)}
         if admins_too or schedule.owner_id == OPERATOR_ID:
             accounts.update(people.admin_accounts(self.db, self._listed_admins))

@@ -1,1 +1,1 @@
-"""The outbox."""
+"""Send what is in the outbox."""

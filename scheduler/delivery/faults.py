@@ -1,4 +1,4 @@
-"""What the end of a delivery means for its schedule."""
+"""Record what the end of a delivery means for its schedule."""
 
 from collections.abc import Iterable
 from contextlib import suppress
@@ -81,7 +81,7 @@ def _forget_missed_alerts(schedule: Schedule, reached: str) -> None:
 
 
 def _counts(delivery: Delivery) -> bool:
-    """Results, requests and alerts do. Any other notice that fails makes no further notice."""
+    """Return whether its failure is reported. That is so for results, requests and alerts only."""
     return delivery.run_id is not None or delivery.notice["kind"] in (Asking.__name__, Alert.__name__)
 
 

@@ -17,7 +17,7 @@ from storage.tables import Delivery
 MOST_SCHEDULES_APART = 3
 MOST_MESSAGES_APART = 10
 WITHIN = timedelta(minutes=1)
-"""More schedules or messages than those, within this time, are a burst."""
+"""More schedules or messages than the limits above, within this time, are a burst."""
 LULL = timedelta(seconds=5)
 LONGEST_GATHERING = timedelta(seconds=20)
 MOST_READ = 200
@@ -48,7 +48,7 @@ def gather(tx: Transaction, head: Delivery) -> None:
 
 
 def notice_for(delivery: Delivery, members: Sequence[Delivery]) -> Notice:
-    """What this delivery is to show, for its whole group if it has one."""
+    """Return what this delivery is to show, for its whole group if it has one."""
     if len(members) < 2:
         return Notice.from_json(delivery.notice | {"run_id": delivery.run_id})
     card = delivery.id if takes_presses(delivery.address) else None
@@ -71,7 +71,10 @@ def _just_sent(db: Session, head: Delivery) -> list[Delivery]:
 
 
 def _waiting(db: Session, head: Delivery) -> list[Delivery]:
-    """None passes an earlier word of its own schedule, or "resolved" could follow the alert that it is back."""
+    """Find those that can join.
+
+    None passes an earlier notice of its schedule, or "resolved" could follow a newer alert.
+    """
     found: list[Delivery] = []
     passed: set[str | None] = set()
     for each in filter(can_be_grouped, deliveries.urgent_at(db, head.address, MOST_READ)):

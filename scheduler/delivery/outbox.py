@@ -1,4 +1,4 @@
-"""Sends what is in the outbox: in order within a chat, and each chat apart from the others."""
+"""Send what is in the outbox, in order within a chat, and to each chat apart from the others."""
 
 import asyncio
 import time
@@ -35,12 +35,12 @@ class Outbox:
         self._duly = replace(duly, db=duly.db.reserved())
         self._platforms, self._schedule_id, self._tenure = platforms, schedule_id, tenure or Tenure()
         self._urgent: Collection[str] = ()
-        """The addresses for which something urgent waits. What is ahead of it there is urgent too."""
+        """Something urgent waits for these addresses. What is ahead of it there is urgent too."""
         self._routine_waits: dict[str, asyncio.Timeout] = {}
         self.queues = KeyedQueue[str](duly.wakeups)
 
     async def look(self) -> bool:
-        """True if a retry is near, which no bell announces."""
+        """Start sending what is due. Return True if a retry is near, since nothing else would wake this loop for it."""
         began, soon = time.monotonic(), await self._due_within(NEAR)
         self._urgent = await self._duly.db.read(deliveries.urgent_addresses) if soon else ()
         for address in self._routine_waits.keys() & self._urgent:
@@ -53,7 +53,7 @@ class Outbox:
         return bool(soon)
 
     async def is_idle(self, patience: float) -> bool:
-        """Nothing is being sent, or is due to be tried within `patience` seconds."""
+        """Return whether nothing is being sent, or is due to be tried within `patience` seconds."""
         return not self.queues and not await self._due_within(patience)
 
     async def _due_within(self, seconds: float) -> list[tuple[str, float]]:
@@ -73,7 +73,7 @@ class Outbox:
         return True
 
     async def _wait_turn(self, address: str, *, urgent: bool) -> bool:
-        """Returns whether the turn was an urgent one."""
+        """Wait for the platform's pace, and return whether the turn was an urgent one."""
         wait_turn = partial(self._duly.platform(address).wait_turn, chat_of(address))
         if not (urgent or address in self._urgent):
             # A look cuts this wait short when something urgent arrives for the address.

@@ -39,10 +39,10 @@ log = logging.getLogger(__name__)
 
 LONGEST_BACKOFF = 300
 LONGEST_WAIT = 3600
-"""Seconds, whatever a platform asks for."""
+"""No retry waits more than this many seconds, whatever a platform asks for."""
 GIVE_UP_AFTER = timedelta(hours=24)
 FEWEST_RETRIES = 20
-"""A day also passes when the clock jumps, or while duly is down."""
+"""A delivery is tried at least this often, since a day also passes when the clock jumps or while duly is down."""
 CRASHES_AT_ONCE = 3
 """After this many attempts that ended with no record, the next ones back off too."""
 
@@ -90,7 +90,7 @@ async def send_next_part(
 async def _attempt(
     platform: Platform, delivery: Delivery, shown_id: str | None, *, in_doubt: bool, urgent: bool
 ) -> str | PlatformError:
-    """The id of the message, or what went wrong."""
+    """Make one attempt, and return the id of the message or what went wrong."""
     chat, _, reply_to = delivery.address.partition("#")
     index = len(delivery.message_ids)
     tag = f"{delivery.created_at:%Y%m%d%H%M%S%f}-{delivery.id}-{index}"
@@ -114,7 +114,7 @@ async def _attempt(
 
 
 async def _render(duly: Installation, platform: Platform, delivery: Delivery) -> list[Part]:
-    """Empty if it can't be rendered."""
+    """Return the parts of a delivery, or none if it can't be rendered."""
     with _formatting():
         members = await duly.db.read(deliveries.in_group, delivery.id) if delivery.group_id else ()
         notice = await visibility.shown_notice(duly, grouping.notice_for(delivery, members), delivery.address)

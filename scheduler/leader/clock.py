@@ -1,4 +1,4 @@
-"""Wakes when the next schedule is due, and claims all that are."""
+"""Wake when the next schedule is due, and claim all that are."""
 
 import asyncio
 from contextlib import suppress
@@ -23,7 +23,7 @@ class Clock:
         self._duly, self._timers = duly, timers
         self._alarm_at: datetime | None = None
         self._ready: dict[datetime, list[claim.Batch]] = {}
-        """For one due time at most. A claim passes over what has changed since."""
+        """The batches are prepared for one due time at most. A claim passes over what has changed since."""
         self._claiming = asyncio.Lock()
         self._noted_at: datetime | None = None
 
@@ -34,7 +34,7 @@ class Clock:
                 pass
 
     async def is_idle(self) -> bool:
-        """Nothing is due, or about to be."""
+        """Return whether nothing is due or about to be."""
         due_at = await self._duly.db.read(claims.next_due_at)
         return not self._claiming.locked() and (due_at is None or due_at - now() > LEAD / 2)
 

@@ -1,4 +1,4 @@
-"""Executes each approved call, at most once, right after the press."""
+"""Execute each approved call at most once, right after the press."""
 
 import asyncio
 from contextlib import suppress

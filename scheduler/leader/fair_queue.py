@@ -1,4 +1,4 @@
-"""Whose turn it is, when more runs could start than there is room for."""
+"""Choose which runs start, when more could than there is room for."""
 
 import heapq
 import time
@@ -33,14 +33,14 @@ class FairQueue:
         self._waiting: dict[Line, deque[int]] = {}
         self._stale_at = 0.0
         self._lines: dict[int, tuple[int, Line]] = {}
-        """By run, with the revision of the schedule that it was worked out from."""
+        """This holds each run's line, with the revision of the schedule that it was worked out from."""
         self._provider = lru_cache(256)(self._find_provider)
         self._limits = fit_to_open_files(duly.config.limits)
         self._room = Room(self._limits)
         self._turn = count(1)
         self._last_turn: dict[tuple[int, Pool], int] = {}
         self._moved_at: dict[Hashable, datetime] = {}
-        """For each limit, when a run last started under it."""
+        """This records, for each limit, when a run last started under it."""
 
     @property
     def any_waiting(self) -> bool:

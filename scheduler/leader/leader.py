@@ -40,7 +40,7 @@ T = TypeVar("T")
 BEAT_EVERY = timedelta(seconds=5)
 """A beat is a change, so it also has every loop look at what time alone brings about."""
 GRACE = 3.0
-"""Seconds that runs, and then sends, get to finish when the leader stops."""
+"""Runs, and then sends, get this many seconds to finish when the leader stops."""
 STEP_DOWN_WITHIN = 5.0
 RETRY_PATIENCE = 20.0
 """A leader for one pass stays for a delivery that is to be tried again within this many seconds."""
@@ -66,11 +66,11 @@ class Leader:
 
     @property
     def duly(self) -> Installation:
-        """The installation, whose writes raise `LostLeadership` once another process leads."""
+        """Return the installation, whose writes raise `LostLeadership` once another process leads."""
         return self._duly
 
     async def serve(self, *alongside: Coroutine[Any, Any, None]) -> None:
-        """Until cancelled, or until something `alongside` ends."""
+        """Lead until cancelled, or until something `alongside` ends."""
         duly = self._duly
         await first_of(duly.wakeups.keep_calling(self._clock.look), self._look_after(), self._work(), *alongside)
 
@@ -148,7 +148,7 @@ class Leader:
 async def leading(
     duly: Installation, platforms: Collection[str], single_run: SingleRun | None = None, *, patience: float = 0
 ) -> AsyncIterator[Leader | None]:
-    """None if another process leads, and still does after `patience` seconds."""
+    """Take the lead, or give None if another process still has it after `patience` seconds."""
     give_each_call_a_thread()
     async with aclosing(duly.db.store.leader_lock()) as leader_lock:
         give_up_at = time.monotonic() + patience

@@ -1,4 +1,4 @@
-"""Runs that a process executes under a lease, and so whoever leads meanwhile."""
+"""Execute runs under a lease, so that they go on whichever process leads meanwhile."""
 
 import asyncio
 from collections.abc import Awaitable, Callable

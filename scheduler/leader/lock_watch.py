@@ -1,4 +1,4 @@
-"""The leader's one regular look: is the lock still its own, and has anything changed? The other loops sleep."""
+"""Check regularly that the leader still has its lock, and wake the other loops if anything has changed."""
 
 import asyncio
 import time

@@ -1,4 +1,4 @@
-"""How many runs of each kind may go on at once."""
+"""Count how many runs of each kind may go on at once."""
 
 import logging
 import resource
@@ -14,12 +14,12 @@ Pool = Literal["message", "check", "slow"]
 """Each has room of its own, so that what takes a moment never waits for agents and commands."""
 
 FILES_FOR_EACH = {"concurrent_checks": 2, "concurrent_runs": 4, "concurrent_processes": 8}
-"""The sockets and pipes that one run may hold open."""
+"""One run may keep this many sockets and pipes open."""
 FILES_FOR_THE_REST = 256
 
 
 class Line(NamedTuple):
-    """Runs that are alike to the limits. They start in the order in which they came."""
+    """The runs of one line count against the same limits, and start in the order in which they came."""
 
     owner_id: int
     pool: Pool
@@ -37,7 +37,7 @@ class Line(NamedTuple):
 
 
 class Room:
-    """Counts the runs that are going against each limit that applies to them."""
+    """This counts the running runs against each limit that applies to them."""
 
     def __init__(self, limits: Limits) -> None:
         self._limits = limits
@@ -47,7 +47,7 @@ class Room:
         self.taken.update(self.limits_on(line).keys())
 
     def full_for(self, line: Line) -> list[Hashable]:
-        """The limits that keep this line from starting a run."""
+        """Return the limits that keep this line from starting a run."""
         return [limit for limit, most in self.limits_on(line).items() if self.taken[limit] >= most]
 
     def limits_on(self, line: Line) -> dict[Hashable, int]:

@@ -1,4 +1,4 @@
-"""Starts what is queued, here or on a worker, and deals with what is overdue or abandoned."""
+"""Start what is queued, here or on a worker, and deal with what is overdue or abandoned."""
 
 import asyncio
 import time
@@ -23,7 +23,7 @@ from storage.execution import leases, runs
 from storage.execution.runs import Key
 
 SECONDS_TO_STOP = 5
-"""How long a command that is past its deadline has to end by itself."""
+"""A command that is past its deadline has this long to end by itself."""
 
 
 @dataclass(frozen=True)
@@ -59,7 +59,10 @@ class Runner:
             await self._start_next()
 
     async def watch(self) -> bool:
-        """The watchdog. It decides in the database, so an attempt that ignores its cancellation still has no say."""
+        """Close overdue and abandoned runs.
+
+        This is decided in the database, so an attempt that ignores its cancellation still has no say.
+        """
         duly = self._duly
         async with self._deciding:
             own = self._executing.keys
@@ -105,7 +108,7 @@ class Runner:
             await self._duly.write(recover.close_past_deadline, long_overdue)
 
     async def _take_back(self, abandoned: Mapping[Key, datetime | None]) -> None:
-        """What no worker has taken, the leader executes itself."""
+        """Take back abandoned runs. The leader itself executes those that no worker has taken."""
         duly = self._duly
         if begun := {key: until for key, until in abandoned.items() if until != leases.OFFERED}:
             await duly.write(recover.cut_off_abandoned, begun)

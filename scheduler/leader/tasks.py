@@ -1,4 +1,4 @@
-"""The attempts that this process is executing, be it the leader or a worker."""
+"""Keep track of the attempts that this process, a leader or a worker, is executing."""
 
 import asyncio
 from collections.abc import Awaitable, Callable, Coroutine, Iterable
@@ -33,7 +33,7 @@ class Executing:
         return set(self._tasks)
 
     async def starting(self, step: Coroutine[Any, Any, None]) -> None:
-        """For a step that marks runs as running and begins them. Cut off halfway, it would lose a command."""
+        """Shield a step that marks runs as running and begins them. Cut off halfway, it would lose a command."""
         self._starting.add(task := asyncio.create_task(step))
         task.add_done_callback(self._starting.discard)
         await asyncio.shield(task)

@@ -1,4 +1,4 @@
-"""The leader's chores: prune what is old, note what has stopped working, and ping a watcher outside."""
+"""Do the leader's chores: prune what is old, note what has stopped working, and ping a watcher outside."""
 
 import asyncio
 import logging
@@ -23,7 +23,7 @@ _LOOK_TO_PRUNE_EVERY = 1000
 PING_EVERY = 60
 NOTE_EVERY = 1.0
 LONGEST_ROUND = 60.0
-"""Seconds. A loop that has not finished a round in this time has stopped working."""
+"""A loop that has not finished a round in this many seconds has stopped working."""
 
 
 async def every(seconds: float, chore: Callable[[Installation], Awaitable[None]], duly: Installation) -> NoReturn:
@@ -67,7 +67,7 @@ async def prune_if_due(duly: Installation) -> None:
 
 
 async def keep_pruning(duly: Installation) -> NoReturn:
-    """Not at the start, when there may be much to catch up on."""
+    """Prune once a day, but not at the start, when there may be much to catch up on."""
     await asyncio.sleep(_LOOK_TO_PRUNE_EVERY)
     await every(_LOOK_TO_PRUNE_EVERY, prune_if_due, duly)
 
@@ -105,5 +105,5 @@ async def ping(duly: Installation) -> None:
 
 
 async def keep_reviewing(duly: Installation) -> NoReturn:
-    """Platforms announce who leaves, but an event can be missed."""
+    """Check every owner regularly. Platforms announce who leaves, but an event can be missed."""
     await every(membership.SWEEP_EVERY, membership.review_all, duly)

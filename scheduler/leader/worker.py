@@ -26,7 +26,7 @@ class Worker:
         self._faults = Faults(OperationalError)
 
     async def work(self) -> None:
-        """Until cancelled."""
+        """Execute runs until cancelled."""
         async with executing_under_lease(self._duly, self._execute) as self._leased_runs:
             await self._keep_receiving()
 

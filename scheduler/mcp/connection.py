@@ -1,4 +1,4 @@
-"""The connection to one MCP server, over stdio or HTTP."""
+"""Keep the connection to one MCP server, over stdio or HTTP."""
 
 import asyncio
 import hashlib
@@ -23,7 +23,7 @@ from scheduler.model.tool import Arguments, Effect, OutcomeUnknown, Tool, ToolEr
 log = logging.getLogger(__name__)
 
 START_WITHIN = 60
-"""Seconds. `npx` and `uvx` download a server the first time that it starts."""
+"""A server has this many seconds to start. `npx` and `uvx` download it the first time."""
 MOST_TOOLS = 2000
 MOST_PAGES = 200
 
@@ -120,7 +120,7 @@ class Connection:
         ]
 
     async def _execute(self, name: str, arguments: Arguments) -> str:
-        """On the connection of now, which may be newer than the one that listed the tool."""
+        """Call a tool on the current connection, which may be newer than the one that listed it."""
         with suppress(SessionNotFoundError):
             return await self._call(name, arguments)
         # A server may end a session at any time, and has not made a call that came with it.

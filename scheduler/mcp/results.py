@@ -1,4 +1,4 @@
-"""An MCP tool's result, as the text that a model reads."""
+"""Turn an MCP tool's result into the text that a model reads."""
 
 import json
 from contextlib import suppress

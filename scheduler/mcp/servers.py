@@ -1,4 +1,4 @@
-"""The MCP servers, each started when it is first needed and then shared between runs."""
+"""Start each MCP server when it is first needed, and then share it between runs."""
 
 import asyncio
 from collections.abc import Mapping
@@ -22,7 +22,10 @@ class Servers:
         self._connections: dict[tuple[str, ...], Connection] = {}
 
     async def tools(self, name: str, credential: Mapping[str, str] | None = None) -> list[Tool]:
-        """With a person's `credential`, of a server of their own. Raises a `Refusal` if it will not start."""
+        """List a server's tools.
+
+        A person's `credential` gets a server of its own. Raises a `Refusal` if it will not start.
+        """
         own = credential or {}
         key = (name, *own.values())
         try:

@@ -1,4 +1,4 @@
-"""An MCP server as a child process. The library's own transport would keep a line of any length, and all of stderr."""
+"""Run an MCP server as a child process. The library's transport would keep a line of any length, and all of stderr."""
 
 import asyncio
 import json
@@ -18,7 +18,7 @@ from scheduler.base.child_process import dying_with_duly, plain_environment
 from scheduler.config.files import Server
 
 LARGEST_ANSWER = 32 * 2**20
-"""In bytes, with all that a server sends ahead of it."""
+"""An answer may have this many bytes, with all that a server sends ahead of it."""
 TOO_LARGE = f"it sent more than {LARGEST_ANSWER // 2**20} MB without finishing its answer"
 
 _LEAST_A_LINE = 1000
@@ -94,7 +94,7 @@ class Child:
             to_say.close()
 
     async def _read_stderr(self, process: Process) -> None:
-        """At a bounded pace, so that a server that floods it is slowed down and duly is not."""
+        """Read at a bounded pace, so that a server that floods stderr is slowed down and duly is not."""
         assert process.stderr
         with suppress(*_PIPE_ENDED):
             async for data in process.stderr:
@@ -103,7 +103,7 @@ class Child:
 
 
 def _parsed(line: bytes) -> types.JSONRPCMessage | None:
-    """None for a line that is no message, since servers also print banners and logs there."""
+    """Return None for a line that is no message, since servers also print banners and logs there."""
     text = line.decode(errors="replace")
     with suppress(ValueError):
         return types.jsonrpc_message_adapter.validate_json(text, by_name=False)
@@ -116,7 +116,7 @@ def _parsed(line: bytes) -> types.JSONRPCMessage | None:
 
 
 async def _stop(process: Process, tasks: list[asyncio.Task[None]]) -> None:
-    """As MCP specifies: its input is closed, then it is asked to end, then it is killed."""
+    """Stop a server as MCP specifies: close its input, then ask it to end, then kill it."""
     stderr_closed = tasks[-1]
     try:
         for _ in range(2):

@@ -1,4 +1,4 @@
-"""The ways to an MCP server: stdio, streamable HTTP, and the older SSE."""
+"""Reach an MCP server over stdio, streamable HTTP or the older SSE."""
 
 from collections.abc import AsyncIterator
 from contextlib import AsyncExitStack, aclosing
@@ -81,7 +81,7 @@ async def _limit(response: httpx2.Response) -> None:
 
 
 class _Limited(httpx2.AsyncByteStream):
-    """A body after decompression, since that is what takes memory."""
+    """This limits a body after decompression, since that is what takes memory."""
 
     def __init__(self, response: httpx2.Response) -> None:
         self._body = httpx2.Response(200, headers=response.headers, stream=response.stream, request=response.request)

@@ -1,4 +1,4 @@
-"""What the scheduler has to say, as data. `bot` turns each into a card."""
+"""A notice is what the scheduler has to say, as data. `bot` turns each into a card."""
 
 from dataclasses import dataclass, field
 from typing import Any, ClassVar, Literal, TypedDict, TypeVar
@@ -15,7 +15,7 @@ class Notice:
     schedule_name: str
     run_id: int | None = None
     site: str | None = None
-    """Where the pages are. Both are filled in as it is sent."""
+    """This is the address of the pages. It and `run_id` are filled in as the notice is sent."""
 
     @property
     def subject(self) -> str | None:
@@ -34,14 +34,14 @@ class Notice:
 
 @dataclass(frozen=True, kw_only=True)
 class Result(Notice):
-    """What a run produced."""
+    """This is what a run produced."""
 
     text: str
     form: Literal["markdown", "typed", "output"] = "markdown"
-    """A model's Markdown, the owner's own words, or a command's output."""
+    """The text is a model's Markdown, the owner's own words, or a command's output."""
     status: str = "ok"
     mentions: dict[str, str] = field(default_factory=dict)
-    """The mentions that the owner typed: label to address."""
+    """This maps the label of each mention that the owner typed to its address."""
     late_for: str | None = None
     """The due time in the schedule's zone, if the run started late."""
     remarks: list[str] = field(default_factory=list)
@@ -49,7 +49,7 @@ class Result(Notice):
     rehearsal: bool = False
     reminder: bool = False
     is_answer: bool = False
-    """A turn of a conversation, which needs no heading."""
+    """It is a turn of a conversation, which needs no heading."""
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -76,18 +76,18 @@ class Undelivered(Notice):
 
 @dataclass(frozen=True, kw_only=True)
 class Spare(Notice):
-    """Takes the place of a message that a card no longer needs."""
+    """This takes the place of a message that a card no longer needs."""
 
 
 @dataclass(frozen=True, kw_only=True)
 class Posted(Notice):
-    """A message that an agent posts through its tool, in Markdown."""
+    """This is a message that an agent posts through its tool, in Markdown."""
 
     text: str
 
 
 class Item(TypedDict):
-    """An approval or a question, as it stands."""
+    """This is an approval or a question, as it stands."""
 
     id: int
     tool: str
@@ -96,7 +96,7 @@ class Item(TypedDict):
     destructive: bool
     grantable: bool
     note: str | None
-    """The model's own reason."""
+    """This is the model's own reason for the call."""
     caution: str | None
     edited: bool
     decided_by: str | None
@@ -105,7 +105,7 @@ class Item(TypedDict):
 
 @dataclass(frozen=True, kw_only=True)
 class Asking(Notice):
-    """A card of approvals or of questions."""
+    """This is a card of approvals or of questions."""
 
     urgent = True
 
@@ -130,7 +130,7 @@ class Expiring(Notice):
 
 @dataclass(frozen=True, kw_only=True)
 class Alert(Notice):
-    """A finding, as it stands."""
+    """This is a finding, as it stands."""
 
     urgent = True
 
@@ -141,7 +141,7 @@ class Alert(Notice):
     severity: str
     since: str
     standing: str
-    """Such as "New" or "Acknowledged by Alice"."""
+    """It reads like "New" or "Acknowledged by Alice"."""
     is_open: bool
     mentions: dict[str, str]
 
@@ -160,14 +160,14 @@ class Resolved(Notice):
 
 @dataclass(frozen=True, kw_only=True)
 class Group(Notice):
-    """Many alerts on one card, or many notes that they are resolved."""
+    """This puts many alerts on one card, or many notes that they are resolved."""
 
     schedule_id: str = ""
     schedule_name: str = ""
     card: int | None
-    """None where there are no buttons, so that all must be told at once."""
+    """It is None where there are no buttons, so that all must be told at once."""
     items: list[dict[str, Any]]
-    """Each notice as JSON."""
+    """Each item is a notice as JSON."""
 
     @property
     def subject(self) -> str:
@@ -180,7 +180,7 @@ class Group(Notice):
 @dataclass(frozen=True, kw_only=True)
 class Spending(Notice):
     whose: str
-    """Such as "The daily budget of Digest"."""
+    """It reads like "The daily budget of Digest"."""
     cap: str
     used_up: bool
     until: str
@@ -203,9 +203,9 @@ class Progress(Notice):
 class HostWanted(Notice):
     person: str
     host: str
-    """The address, with its secrets masked."""
+    """This is the address, with its secrets masked."""
     allow: str | None = None
-    """The action of the button that allows it."""
+    """This is the action of the button that allows it."""
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -220,7 +220,7 @@ class OwnerLeft(Notice):
     person_id: int
     person: str
     names: list[str]
-    """Of their schedules."""
+    """These are the names of their schedules."""
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -232,12 +232,12 @@ class ZoneChanged(Notice):
 
 @dataclass(frozen=True, kw_only=True)
 class Note(Notice):
-    """What a command has to tell someone other than the person who gave it."""
+    """This is what a command has to tell someone other than the person who gave it."""
 
     schedule_id: str = ""
     schedule_name: str = ""
     title: str
     text: str
     buttons: dict[str, str] = field(default_factory=dict)
-    """Label to action."""
+    """This maps each button's label to its action."""
     files: dict[str, str] = field(default_factory=dict)

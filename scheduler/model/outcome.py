@@ -1,4 +1,4 @@
-"""How a run ended."""
+"""An outcome says how a run ended."""
 
 from collections.abc import Callable
 from dataclasses import dataclass, field, replace
@@ -10,7 +10,7 @@ from storage.tables import DocumentKind, RunStatus, Severity
 @dataclass(frozen=True)
 class Fault:
     cause: str
-    """The same for faults that are alike. The owner hears of each cause once."""
+    """Faults that are alike have the same cause. The owner hears of each cause once."""
     reason: str
     passing: bool = False
     """It will mend itself, so it never pauses a schedule."""
@@ -22,7 +22,7 @@ class Fault:
 
 @dataclass(frozen=True)
 class Sighting:
-    """A problem, as one run saw it."""
+    """This is a problem, as one run saw it."""
 
     key: str
     title: str
@@ -32,7 +32,7 @@ class Sighting:
 
 @dataclass(frozen=True)
 class Page:
-    """Something to remember."""
+    """This is something that a run leaves in memory."""
 
     kind: DocumentKind
     subject: str
@@ -48,16 +48,16 @@ class Outcome:
     text: str | None = None
     fault: Fault | None = None
     remarks: list[str] = field(default_factory=list)
-    """What the reader should know besides the text, such as a source that could not be read."""
+    """These tell the reader what to know besides the text, such as a source that could not be read."""
     sightings: list[Sighting] = field(default_factory=list)
     gaps: list[str] = field(default_factory=list)
-    """A sentence for each source that it could not read, though it read others."""
+    """There is a sentence for each source that it could not read, though it read others."""
     conclusive: bool = True
     """It looked everywhere, so what it did not see is gone."""
     pages: list[Page] = field(default_factory=list)
     data: dict[str, Any] | None = None
     files: dict[str, str] = field(default_factory=dict)
-    """The text of each file that goes with the report, by name."""
+    """This maps the name of each file that goes with the report to its text."""
     gate_output: str | None = None
     in_doubt: bool = False
     """One of its writes has an unknown outcome."""
@@ -67,7 +67,7 @@ class Outcome:
     """Its gate showed no change, so the agent was not woken."""
 
     def masked(self, mask: Callable[[str], str]) -> "Outcome":
-        """With `mask` applied to all that people will read of it."""
+        """Return a copy with `mask` applied to all that people will read of it."""
         return replace(
             self,
             text=self.text and mask(self.text),
@@ -79,7 +79,7 @@ class Outcome:
 
 
 class RunFailed(Exception):
-    """Ends a run as an `error`."""
+    """Raising this ends a run as an `error`."""
 
     def __init__(self, fault: Fault) -> None:
         super().__init__(fault.reason)

@@ -1,4 +1,4 @@
-"""A tool, for no agent library in particular."""
+"""Define a tool, for no agent library in particular."""
 
 from collections.abc import Awaitable, Callable, Collection
 from dataclasses import dataclass
@@ -8,9 +8,9 @@ Arguments = dict[str, Any]
 Effect = Literal["read", "write", "destructive"]
 
 RESULT_LIMIT = 40_000
-"""The most characters of one result that reach a model at once. It gets the rest with `read_more`."""
+"""This many characters of one result reach a model at once. It gets the rest with `read_more`."""
 LONGEST_RESULT = 5_000_000
-"""The most characters of one result that are kept."""
+"""This many characters of one result are kept."""
 UNKNOWN = "Outcome unknown: it was cut off, and may or may not have taken effect. Do not repeat it."
 
 
@@ -27,17 +27,17 @@ class Tool:
     name: str
     description: str
     schema: dict[str, Any]
-    """JSON Schema. `execute` is only given arguments that fit it."""
+    """This is a JSON Schema. `execute` is only given arguments that fit it."""
     execute: Callable[[Arguments], Awaitable[str]]
     effect: Effect = "destructive"
     open_world: bool = True
     """It reaches outside, so even a read can carry data out."""
     own_name: str | None = None
-    """What its server calls it."""
+    """This is what its server calls it."""
 
 
 def object_schema(optional: Collection[str] = (), **properties: str | Arguments) -> dict[str, Any]:
-    """For a built-in tool. A property given as text is a string with that description."""
+    """Make the schema of a built-in tool. A property given as text is a string with that description."""
     return {
         "type": "object",
         "properties": {
@@ -50,7 +50,7 @@ def object_schema(optional: Collection[str] = (), **properties: str | Arguments)
 
 
 def bounded(result: str, *, share_of: int = 1) -> str:
-    """For a record of something that the agent has already seen."""
+    """Shorten a text for a record of something that the agent has already seen."""
     return shortened(result, max(1000, RESULT_LIMIT // share_of))
 
 

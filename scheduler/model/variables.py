@@ -8,7 +8,7 @@ _VARIABLE = re.compile(r"\{\{\s*(\w+)\s*\}\}")
 
 
 def fill(text: str, period: Period, run_count: int) -> str:
-    """Braces around any other word stay as they are."""
+    """Fill in the variables. Braces around any other word stay as they are."""
     if "{{" not in text:
         return text
     due, since = period.until.astimezone(period.zone), period.since.astimezone(period.zone)

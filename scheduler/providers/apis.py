@@ -1,4 +1,4 @@
-"""The APIs through which a model may be reached, and which of them a server has."""
+"""Reach a model through whichever API its server has."""
 
 from collections.abc import Awaitable, Callable, Sequence
 from dataclasses import dataclass
@@ -13,7 +13,7 @@ from scheduler.providers import transport
 from scheduler.providers.models import Endpoint
 
 MOST_TOKENS = 16_384
-"""In one answer, for Anthropic, which needs a number."""
+"""Anthropic needs a limit on the tokens of one answer."""
 TIMEOUT = httpx2.Timeout(600, connect=20)
 """The SDKs allow 5 seconds to connect, which a process that is starting a thousand runs can exceed by itself."""
 
@@ -23,7 +23,7 @@ _NO_SUCH_PATH = (404, 405, 501)
 @dataclass
 class Apis:
     models: list[Model]
-    """The same model through each API that its server may have. The one that answered last comes first."""
+    """This is the same model through each API that its server may have. The one that answered last comes first."""
     close: Callable[[], Awaitable[None]]
 
     async def request(self, messages: Sequence[ModelMessage], parameters: ModelRequestParameters) -> ModelResponse:

@@ -1,10 +1,10 @@
-"""A request for quiet, which all the runs on one model heed together. Providers limit each model by itself."""
+"""Have all the runs on one model back off together when its provider asks for that."""
 
 import asyncio
 import time
 
 LONGEST = 60
-"""In seconds. A provider that asks for more is asked again after this long."""
+"""A provider that asks for a longer wait is asked again after this many seconds."""
 
 
 class Backoff:
@@ -19,6 +19,9 @@ class Backoff:
         self._ends_at = max(self._ends_at, time.monotonic() + min(seconds, LONGEST))
 
     async def over(self) -> None:
-        """All who wait go on together, so that none is held back for ever by the refusals that others earn."""
+        """Wait out the pause.
+
+        All go on together, so that none is held back for ever by the refusals that others earn.
+        """
         while seconds := self.seconds_left:
             await asyncio.sleep(seconds)

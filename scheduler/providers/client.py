@@ -22,18 +22,18 @@ from storage.access.spending import Amounts, Bill
 
 BUSY_WAITS = (0.5, 1, 2, 4, 8, 16)
 UNREACHABLE_WAITS = (0.5, 1, 2)
-SHORT_LULL = 1
-"""The seconds that a run with a fallback model waits for this one."""
+SHORT_BACKOFF = 1
+"""A run with a fallback model waits this many seconds for this one."""
 EXPECTED_ANSWER = 2000
-"""In tokens."""
+"""An answer is expected to take this many tokens."""
 BYTES_PER_TOKEN = 3
-"""Fewer than is usual, so that an estimate errs on the high side."""
+"""This is fewer than is usual, so that an estimate errs on the high side."""
 
 _BUSY = (exceptions.ModelRateLimitError, exceptions.ModelUnavailableError, exceptions.ModelServerError)
 _SILENT = (exceptions.ModelConnectionError, exceptions.ModelEmptyResponseError)
 _LOCK_TIMEOUT = 409
 _BROKEN_OFF = ("error", "abort", "aborted", "insufficient_system_resource")
-"""The stop reasons with which OpenRouter, vLLM and DeepSeek end an answer halfway."""
+"""OpenRouter, vLLM and DeepSeek end an answer halfway with these stop reasons."""
 
 
 class Client:
@@ -50,11 +50,11 @@ class Client:
         *,
         patient: bool = True,
     ) -> ModelResponse:
-        """Raises `RunFailed`. If not `patient`, it tries twice at most."""
+        """Ask the model, or raise `RunFailed`. If not `patient`, it tries twice at most."""
         parameters = ModelRequestParameters(function_tools=list(tools))
         tries = 0
         while True:
-            if not patient and self.backoff.seconds_left > SHORT_LULL:
+            if not patient and self.backoff.seconds_left > SHORT_BACKOFF:
                 raise RunFailed(Fault("model busy", f"The provider of {self.name} asked for a pause.", passing=True))
             await self.backoff.over()
             try:
@@ -96,7 +96,7 @@ class Client:
     async def expected_bill(
         self, messages: Sequence[ModelMessage], tools: Sequence[ToolDefinition], own_prices: Mapping[str, Price]
     ) -> Amounts:
-        """What the next turn may well take: its price with a long answer, and no less than turns have lately taken."""
+        """Estimate the next turn: its price with a long answer, and no less than turns have lately taken."""
         rate = await asyncio.to_thread(prices.rate_at, self._endpoint, own_prices)
         if rate is prices.FREE and not self._latest_bills:
             # Only its first answer shows whether a private server is a gateway that charges.
@@ -150,7 +150,7 @@ def _ends_in_thought(exchange: transport.Exchange) -> bool:
 
 
 def _is_busy(error: Exception) -> bool:
-    """By the rules of the SDKs' own retries."""
+    """Return whether the provider is busy, by the rules of the SDKs' own retries."""
     if isinstance(error, exceptions.ModelHTTPError) and (
         error.provider_retry_hint or error.status_code == _LOCK_TIMEOUT
     ):
@@ -165,7 +165,7 @@ def _waits(error: Exception) -> Sequence[float]:
 
 
 def _explain(error: exceptions.AgentRunError, model: str) -> tuple[str, str]:
-    """The cause and the reason. A provider's words about a key are not passed on, as they may quote it."""
+    """Return the cause and the reason. A provider's words about a key are not passed on, as they may quote it."""
     match error:
         case exceptions.ModelConnectionError():
             return "model unreachable", f"I can't reach the model {model}. Check its server and DULY_MODEL_URL."

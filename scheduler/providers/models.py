@@ -1,4 +1,4 @@
-"""Which model a name stands for, and one client for each."""
+"""Find which model a name stands for, and keep one client for each."""
 
 import asyncio
 from collections.abc import Mapping
@@ -31,7 +31,7 @@ class Models:
         self._clients: dict[Endpoint, asyncio.Future[Client]] = {}
 
     def endpoint(self, model: str | None) -> Endpoint:
-        """Of `model`, or else of the default one. Raises a `Refusal` that gives the line to set."""
+        """Return the endpoint of `model`, or of the default one. Raises a `Refusal` that gives the line to set."""
         settings = self._settings
         if not (model := model or settings.model):
             raise Refusal(

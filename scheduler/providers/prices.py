@@ -1,4 +1,4 @@
-"""What a model's tokens cost, where its answer does not say."""
+"""Price a model's tokens, where its answer does not say what they cost."""
 
 import socket
 from collections.abc import Collection, Mapping
@@ -16,7 +16,7 @@ from scheduler.network.addresses import is_public
 from scheduler.providers.models import Endpoint
 
 _CAUTIOUS = Price(input=10, output=50, cached_input=1)
-"""That of the dearest flagship models, so that a cap is more likely reached too soon than too late."""
+"""This is the price of the dearest flagship models, so that a cap is more likely reached too soon than too late."""
 
 
 @dataclass(frozen=True)
@@ -27,7 +27,7 @@ class Cost:
 
 @dataclass(frozen=True)
 class Listing:
-    """An entry of the price table, whose prices may vary with the date and with a request's length."""
+    """This is an entry of the price table, whose prices may vary with the date and with a request's length."""
 
     provider: str
     model: str
@@ -76,7 +76,10 @@ def rate_of_coding_agent(name: str, hosts: Collection[str], own: Mapping[str, Pr
 
 
 def listed(name: str, url: str | None = None) -> Rate | None:
-    """At the provider that has this address, or else at the model's maker. Gateways put `maker/` before a name."""
+    """Find a model's price at the provider with this address, or else at its maker.
+
+    Gateways put `maker/` before a name.
+    """
     for model, address in ((name, url), (name.rpartition("/")[2], None)):
         with suppress(LookupError):
             found = genai_prices.calc_price(Usage(), model, provider_api_url=address)

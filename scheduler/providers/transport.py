@@ -1,4 +1,4 @@
-"""The HTTP beneath the model SDKs: a limit on each answer, and the costs that gateways add to one."""
+"""Limit the size of each answer beneath the model SDKs, and read the costs that gateways add to one."""
 
 import json
 from collections.abc import Iterator
@@ -23,7 +23,7 @@ class AnswerTooLong(Exception):
 
 @dataclass
 class Exchange:
-    """One request and its answer, as they were on the wire."""
+    """This records one request and its answer, as they were on the wire."""
 
     request_size: int = 0
     headers: httpx2.Headers = field(default_factory=httpx2.Headers)

@@ -1,1 +1,1 @@
-"""From a due time to a recorded result: claim, start, execute, settle."""
+"""Take a run from its due time to a recorded result: claim it, start it and settle it."""

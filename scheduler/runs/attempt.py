@@ -26,7 +26,7 @@ class Attempt:
     duly: Installation
     run: Run
     schedule: Schedule
-    """As it was when the attempt began."""
+    """This is the schedule as it was when the attempt began."""
     plan: Plan
 
     def __post_init__(self) -> None:

@@ -37,7 +37,7 @@ class Claim(NamedTuple):
     plan: Plan
     recurrence: Recurrence
     due_at: datetime
-    """The latest occurrence, which is the one that runs."""
+    """This is the latest occurrence, which is the one that runs."""
     missed: int
     next_run_at: datetime | None
 
@@ -48,7 +48,7 @@ class Batch(NamedTuple):
 
 
 def prepare(db: Session, now: datetime, most_batches: int) -> list[Batch]:
-    """The arithmetic, done before the write so that other processes do not wait for it.
+    """Work out the claims before the write, so that other processes do not wait for the arithmetic.
 
     There is one batch at least, as it may be only a pause that is due to end.
     """

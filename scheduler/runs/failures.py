@@ -1,4 +1,4 @@
-"""What a run's success or failure means for its schedule, and who hears of it."""
+"""Record what a run's success or failure means for its schedule, and tell those who should hear of it."""
 
 from collections.abc import Collection
 from datetime import timedelta

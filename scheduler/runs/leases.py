@@ -1,4 +1,4 @@
-"""Which runs their workers have given up. The leader compares no clocks: it watches for renewals."""
+"""Find the runs that their workers have given up. The leader compares no clocks: it watches for renewals."""
 
 import time
 from collections.abc import Mapping
@@ -22,11 +22,11 @@ class Leases:
         self._looked_at = time.monotonic()
 
     def forget(self) -> None:
-        """After a write has failed, as their renewals may have failed too."""
+        """Start counting anew after a write has failed, since the workers' renewals may have failed too."""
         self._unchanged_for = {}
 
     def lapsed(self, running: Mapping[Key, Lease]) -> dict[Key, datetime]:
-        """To be asked at every look, while there are leases."""
+        """Return the leases that have run out. Call this at every look while there are leases."""
         # While the leader could not look, the database may have been away for the workers too.
         watched = min(time.monotonic() - self._looked_at, 2 * LOOK_EVERY)
         self._looked_at = time.monotonic()

@@ -12,7 +12,7 @@ from storage.tables import Run, Schedule
 
 
 def show(tx: Transaction, run: Run, schedule: Schedule, items: list[dict[str, Any]] | None = None) -> None:
-    """With no `items`, only the status of a card that is there changes."""
+    """Post or update a run's checklist. With no `items`, only the status of an existing card changes."""
     if run.cause != "person":
         return
     copies = deliveries.about(tx.db, f"run:{run.id}")

@@ -24,7 +24,7 @@ SMALL_STEP = timedelta(hours=3)
 
 
 def rewind(tx: Transaction) -> str:
-    """Returns what the operator should know."""
+    """Bring the schedules back to the true time, and return what the operator should know."""
     changed = clock.changed_ahead(tx.db, tx.now)
     ahead = defaultdict[str, list[Run]](list, {schedule_id: [] for schedule_id in changed})
     for run in clock.claimed_ahead(tx.db, tx.now):
@@ -46,7 +46,7 @@ def rewind(tx: Transaction) -> str:
 
 
 def _rewind_one(tx: Transaction, schedule: Schedule, rows: Sequence[Run]) -> int:
-    """Returns how many of its occurrences ran early and are due again."""
+    """Rewind one schedule, and return how many of its occurrences ran early and are due again."""
     plan, recurrence = lifecycle.read(schedule)
     unrun = [run for run in rows if run.started_at is None and _reaches_past(run, recurrence, tx.now)]
     early = [run for run in rows if run.started_at and _is_due_again(run, plan, tx.now)]

@@ -100,7 +100,7 @@ def result_of(schedule: Schedule | Due, plan: Plan, outcome: Outcome, late_for: 
 
 
 def _deliver(tx: Transaction, run: Run, schedule: Schedule, plan: Plan, outcome: Outcome) -> Collection[str]:
-    """Returns the addresses that learn how the run went, from its result or from a finding."""
+    """Send the result, and return the addresses that learn how the run went, from it or from a finding."""
     has_result = not plan.alerts and outcome.status in ("ok", "attention", "blocked")
     # A monitor's silence must not cover a write that was not made, or may not have been.
     if has_result or ((outcome.in_doubt or outcome.left_undone) and outcome.fault is None):
@@ -134,7 +134,7 @@ def _note_success(tx: Transaction, run: Run, schedule: Schedule, plan: Plan, out
 
 
 def _digest_of(tx: Transaction, run: Run) -> str:
-    """Of what its tools returned, apart from times; or of its report, if it used none."""
+    """Hash what its tools returned, apart from times, or its report if it used none."""
     results = [step.result or "" for step in steps.of_run(tx.db, run.id) if step.kind == "tool"]
     return f"{zlib.crc32(_TIMES.sub('', ' '.join(results or [run.text or ''])).encode()):x}"
 

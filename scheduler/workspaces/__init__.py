@@ -1,1 +1,1 @@
-"""The repositories that coding agents work on."""
+"""Keep the repositories that coding agents work on."""

@@ -174,7 +174,10 @@ class Mirror:
         return out.decode(errors="replace").strip()
 
     def _access(self) -> tuple[list[str], dict[str, str]]:
-        """Git's settings and variables. The token is on no command line, and is offered to the origin's host alone."""
+        """Return git's settings and variables.
+
+        The token is on no command line, and is offered to the origin's host alone.
+        """
         settings = [f"{name}={value}" for name, value in (_SETTINGS | _AUTHOR).items()]
         if not (variable := self._repository.token_variable):
             return settings, {}

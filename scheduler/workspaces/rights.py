@@ -1,4 +1,4 @@
-"""Who may name which workspace."""
+"""Decide who may name which workspace."""
 
 from scheduler.base.errors import Refusal
 from scheduler.config.files import Workspace
@@ -7,7 +7,7 @@ from scheduler.core.installation import Installation
 
 
 def workspace_for(duly: Installation, actor: Actor, name: str | None) -> Workspace:
-    """With no name, an empty one."""
+    """Return the workspace of that name, or an empty one if there is no name."""
     if name is None:
         return Workspace()
     if (workspace := duly.config.workspaces.get(name)) is None:
