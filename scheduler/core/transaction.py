@@ -10,7 +10,7 @@ from scheduler.model.platform import TERMINAL
 from storage.access import people
 from storage.messaging import deliveries
 from storage.scheduling import audit
-from storage.tables import OPERATOR_ID, Person, Schedule
+from storage.tables import OPERATOR_ID, AuditAction, Person, Schedule
 
 
 class Transaction:
@@ -51,14 +51,15 @@ class Transaction:
         return [*people.admin_accounts(self.db, self._listed_admins), TERMINAL]
 
     def audit(
-        self, person_id: int, action: str, *schedule_ids: str, whom: Person | None = None, detail: str | None = None
+        self,
+        person_id: int,
+        action: AuditAction,
+        *schedule_ids: str,
+        whom: Person | None = None,
+        number: int | None = None,
+        detail: str | None = None,
     ) -> None:
-        """With `whom`, the action has `{}` for their name."""
-        entry = {
-            "at": self.now,
-            "person_id": person_id,
-            "action": action,
-            "whom_id": whom and whom.id,
-            "detail": detail,
-        }
+        """Record what a person did, once for each of the schedules."""
+        entry = {"at": self.now, "person_id": person_id, "action": action}
+        entry |= {"whom_id": whom and whom.id, "number": number, "detail": detail}
         audit.add_all(self.db, [entry | {"schedule_id": schedule_id} for schedule_id in schedule_ids or [None]])

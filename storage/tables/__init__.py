@@ -7,6 +7,7 @@ from storage.tables.outbox import Delivery, DeliveryState, SentMessage
 from storage.tables.people import (
     OPERATOR_ID,
     Account,
+    AuditAction,
     AuditEntry,
     Credential,
     Draft,
@@ -29,6 +30,7 @@ __all__ = [
     "Allowance",
     "Approval",
     "ApprovalState",
+    "AuditAction",
     "AuditEntry",
     "Cause",
     "Credential",

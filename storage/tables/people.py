@@ -9,6 +9,18 @@ from sqlalchemy.orm import Mapped, mapped_column, relationship
 from storage.tables.base import NEVER_REUSES_IDS, Serial, Table
 
 TokenKind = Literal["api", "sign-in", "session", "email"]
+AuditAction = Literal[
+    "created", "edited", "proposed an edit", "ran", "cancelled a run", "skipped a run", "paused", "resumed",
+    "paused at once", "resumed at once", "removed", "restored", "made a trigger", "ended its trigger",
+    "approved", "edited and approved", "denied", "answered", "always allowed", "revoked its grants",
+    "acknowledged", "snoozed", "allowed a private address", "took back a private address",
+    "let {} view it", "let {} run it", "let {} edit it", "stopped sharing it with {}", "named {} to stand in",
+    "offered it to {}", "took it over", "declined the offer", "withdrew the offer",
+    "admitted {}", "revoked {}", "erased a person", "set the budget of {}", "set the budget of the installation",
+    "linked an account", "named a chat", "set their email address", "removed their email address",
+    "made a token", "ended a token", "ended their tokens",
+]  # fmt: skip
+"""These codes are stored, so they never change. What people read is in `bot.commands.runs.audit_verbs`."""
 
 OPERATOR_ID = 1
 
@@ -109,9 +121,11 @@ class AuditEntry(Table):
     at: Mapped[datetime]
     person_id: Mapped[int] = mapped_column(ForeignKey("people.id"), index=True)
     schedule_id: Mapped[str | None] = mapped_column(ForeignKey("schedules.id", ondelete="CASCADE"), index=True)
-    action: Mapped[str]
+    action: Mapped[AuditAction]
     whom_id: Mapped[int | None] = mapped_column(ForeignKey("people.id"))
-    """Whose name stands for the `{}` in the action. A copy of the name would outlast their erasure."""
+    """The person to whom it was done. A copy of their name would outlast their erasure."""
+    number: Mapped[int | None]
+    """How many schedules were paused or resumed at once."""
     detail: Mapped[str | None]
 
 

@@ -24,7 +24,7 @@ from tests.upgrade.conftest import Released
 
 ROOT = Path(__file__).parents[2]
 RELEASED_MIGRATIONS = {"0001_initial.py": "b45b1bfbba46994806e2733ea0238b02b524e8f9cee7a91f2c2fc5d565b0188a"}
-REWRITTEN = {"alembic_version.version_num", "credentials.secret", "findings.title"}
+REWRITTEN = {"alembic_version.version_num", "audit.action", "credentials.secret", "findings.title"}
 """The columns whose values a migration changes. The stories below show that their meaning is kept."""
 
 

@@ -30,6 +30,7 @@ def upgrade() -> None:
     _track_private_data()
     _follow_the_clock()
     _track_health()
+    _take_numbers_out_of_actions()
     op.add_column("spending", sa.Column("guessed_dollars", sa.Double(), nullable=False, server_default="0"))
     op.create_table(
         "admin_warnings",
@@ -143,6 +144,17 @@ def _track_health() -> None:
     op.create_index(
         "ix_schedules_troubled", "schedules", ["owner_id"], sqlite_where=troubled, postgresql_where=troubled
     )
+
+
+def _take_numbers_out_of_actions() -> None:
+    """Format 1 recorded "paused 1,200 at once" as the action."""
+    op.add_column("audit", sa.Column("number", SERIAL))
+    for done in ("paused", "resumed"):
+        op.execute(f"""
+            UPDATE audit SET action = '{done} at once',
+                number = CAST(replace(replace(replace(action, '{done} ', ''), ' at once', ''), ',', '') AS BIGINT)
+            WHERE action LIKE '{done} % at once'
+        """)
 
 
 def _track_private_data() -> None:
