@@ -1,4 +1,4 @@
-"""A message with text and buttons, for no platform in particular."""
+"""A card is a message with text and buttons, for no platform in particular."""
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
@@ -11,7 +11,7 @@ from bot.markup import Block, paragraph
 class Button:
     label: str
     action: str
-    """Comes back with the press. At most 64 ASCII characters, and never trusted."""
+    """It comes back with the press, has at most 64 ASCII characters, and is never trusted."""
     style: Literal["plain", "primary", "danger"] = "plain"
 
 
@@ -23,7 +23,7 @@ class Card:
     inline: bool = False
     """However long, none of it goes in a file: it is to be read before a press, or updated later."""
     files: Mapping[str, str] = field(default_factory=dict)
-    """The text of each attached file, by name."""
+    """This holds the text of each attached file, by name."""
 
 
 def text_card(text: str, *buttons: Button, title: str | None = None) -> Card:

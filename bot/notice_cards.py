@@ -1,4 +1,4 @@
-"""The card for each thing that the scheduler has to say."""
+"""Draw the card for each thing that the scheduler has to say."""
 
 from dataclasses import replace
 

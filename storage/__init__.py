@@ -1,1 +1,1 @@
-"""Tables, queries and migrations. One function is one transaction."""
+"""This package holds the tables, queries and migrations. Queries run within their caller's transaction."""

@@ -14,7 +14,7 @@ from sqlalchemy.orm import Session
 from storage.tables import Table
 
 _ROWS_AT_ONCE = 1000
-"""Keeps a statement of up to 32 columns within the 32,766 values that SQLite takes."""
+"""This keeps a statement of up to 32 columns within the 32,766 values that SQLite takes."""
 
 
 def insert_many(db: Session, into: type[Table], rows: Sequence[Mapping[str, Any]]) -> None:

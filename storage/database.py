@@ -1,4 +1,4 @@
-"""Transactions, off the event loop."""
+"""Run transactions off the event loop."""
 
 import asyncio
 import copy
@@ -55,16 +55,16 @@ class Database:
         return await asyncio.get_running_loop().run_in_executor(self._writing_thread, transaction)
 
     async def scrub(self) -> None:
-        """See `Store.scrub`."""
+        """Remove the traces of deleted rows from the disk."""
         await asyncio.get_running_loop().run_in_executor(self._writing_thread, self.store.scrub)
 
     def reading(self) -> Session:
-        """As `read`, for code that is off the event loop already."""
+        """Open a reading transaction, for code that is off the event loop already."""
         return Session(self._reader)
 
     @contextmanager
     def writing(self) -> Iterator[Session]:
-        """As `write`, for code that is off the event loop already."""
+        """Open a writing transaction, for code that is off the event loop already."""
         with self._take_turn() as db:
             if self._epoch and db.connection().scalar(_EPOCH) != self._epoch:
                 raise LostLeadership
@@ -72,13 +72,14 @@ class Database:
             db.commit()
 
     def during(self, epoch: int) -> "Database":
-        """The same database, whose writes raise `LostLeadership` once that epoch is over."""
+        """Return the same database, whose writes raise `LostLeadership` once that epoch is over."""
         fenced = copy.copy(self)
         fenced._epoch = epoch
         return fenced
 
     def within(self, subject: str) -> "Database":
-        """The same database, for writes that may go on beside those within other subjects. All others still go alone.
+        """Return the same database, for writes that may go on beside those within other subjects. All others still go
+        alone.
 
         Such a write may add rows, add to the totals of spending, and change what belongs to its subject.
         """
@@ -87,7 +88,7 @@ class Database:
         return narrowed
 
     def reserved(self) -> "Database":
-        """The same database, whose reads do not queue behind those of people and runs. It is for the outbox."""
+        """Return the same database, whose reads do not queue behind those of people and runs. It is for the outbox."""
         apart = copy.copy(self)
         apart._reading_threads = self._reserved_thread
         return apart
@@ -120,7 +121,7 @@ class Database:
 
 
 def cause_of(error: BaseException) -> str:
-    """The driver's first line. Its others are hints, or repeat the statement."""
+    """Return the driver's first line. Its others are hints, or repeat the statement."""
     return str(getattr(error, "orig", error)).partition("\n")[0].removesuffix(".")
 
 

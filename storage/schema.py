@@ -38,14 +38,14 @@ def upgrade(database: Database, encrypt: Callable[[str], str], if_empty: str | N
 
 
 def stored_format(db: Session) -> int | None:
-    """None if the database has no tables of duly's."""
+    """Return the number of the format, or None if the database has no tables of duly's."""
     if not inspect(db.connection()).has_table("alembic_version"):
         return None
     return int(db.scalar(text("SELECT max(version_num) FROM alembic_version")) or 0) or None
 
 
 def missing_columns(db: Session) -> list[str]:
-    """The columns that the code uses and the database lacks, each as `table.column`."""
+    """Return the columns that the code uses and the database lacks, each as `table.column`."""
     stored = inspect(db.connection()).get_multi_columns()
     found = {f"{table}.{column['name']}" for (_, table), columns in stored.items() for column in columns}
     return sorted({str(column) for table in Table.metadata.tables.values() for column in table.columns} - found)

@@ -1,4 +1,4 @@
-"""`duly backup` and `duly move`: each is the other's way back."""
+"""`duly backup` copies the database to a SQLite file, and `duly move` copies such a file to PostgreSQL."""
 
 import asyncio
 import tempfile

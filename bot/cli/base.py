@@ -1,4 +1,4 @@
-"""How every subcommand runs: wired up, as the operator, and with a sentence for whatever goes wrong."""
+"""Run each subcommand as the operator, and give a sentence for whatever goes wrong."""
 
 import asyncio
 import json

@@ -1,4 +1,4 @@
-"""The log: duly's own lines on standard error, with no secret in them."""
+"""Log duly's own lines to standard error, with no secret in them."""
 
 import json
 import logging

@@ -1,4 +1,4 @@
-"""The `duly` command."""
+"""Start the `duly` command."""
 
 import gc
 import io

@@ -1,4 +1,4 @@
-"""Lead: for good, beside a terminal, for one pass, or for one run."""
+"""Take the lead for good, beside a terminal, for one pass, or for one run."""
 
 import asyncio
 import logging
@@ -34,7 +34,7 @@ STARTING_SECONDS = 30
 LISTEN_AGAIN_SECONDS = 60
 SENDING_SECONDS = 5
 SINGLE_RUNS_LEAD_FOR = 1.0
-"""Seconds. A command that waits for a run takes the lead for a moment, again and again."""
+"""A command that waits for a run takes the lead again and again, for this many seconds at a time."""
 PIPE_LINGERS = timedelta(minutes=1)
 
 
@@ -80,7 +80,7 @@ async def chat(duly: Installation, chats: Chats) -> None:
 
 
 async def run_due(duly: Installation, chats: Chats) -> bool:
-    """False if another process leads, and so does this already."""
+    """Make one pass, or return False if another process leads, and so does this already."""
 
     async def ping_if_it_lasts() -> None:
         await asyncio.sleep(upkeep.PING_EVERY)
@@ -117,7 +117,10 @@ async def finished(duly: Installation, chats: Chats, schedule_id: str, run_id: i
             ending.result()
 
     async def see_it_sent() -> None:
-        """Whoever leads now may be on an errand too, and send only its own result."""
+        """Wait for the result to be sent.
+
+        Whoever leads now may be seeing to a single run too, and send only its result.
+        """
         give_up_at = time.monotonic() + SENDING_SECONDS
         while not (await lead_once() or await outbox.is_idle(0)) and time.monotonic() < give_up_at:
             await asyncio.sleep(LOOK_EVERY / 10)

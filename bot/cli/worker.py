@@ -1,4 +1,4 @@
-"""`duly worker`."""
+"""`duly worker` executes runs for the leader."""
 
 import asyncio
 import logging

@@ -1,4 +1,4 @@
-"""Where everything that people type or press arrives. It is authorised here, each time."""
+"""Everything that people type or press arrives here, and is authorised each time."""
 
 import logging
 from collections.abc import Awaitable, Mapping
@@ -38,11 +38,11 @@ T = TypeVar("T")
 
 _NOTHING = Typed("")
 _LONGEST_SLIP = 3
-"""In words. A message this short that begins with a verb is a mistyped command, and nothing for an agent."""
+"""A message of at most this many words that begins with a verb is a mistyped command, and nothing for an agent."""
 
 
 class Dispatcher:
-    """The `Desk` that adapters are given."""
+    """This is the `Desk` that adapters are given."""
 
     def __init__(self, duly: Installation, tenure: Tenure | None = None) -> None:
         self._duly, self.tenure = duly, tenure or Tenure()
@@ -105,7 +105,7 @@ class Dispatcher:
         return Asker(self._duly, actor, origin.address, typed.mentions, origin.has_forms, typed.attachment)
 
     def _count(self, origin: Origin) -> None:
-        """Before anything else, so that a flood costs no call to the platform."""
+        """Count a command before anything else, so that a flood costs no call to the platform."""
         if origin.account != access.OPERATOR.account:
             self._rate.count(origin.account)
 

@@ -1,4 +1,4 @@
-"""How often one person, or one trigger, may ask."""
+"""Limit how often one person, or one trigger, may ask."""
 
 import time
 from collections import defaultdict, deque

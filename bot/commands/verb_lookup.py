@@ -1,4 +1,4 @@
-"""Whether a text is a verb, however politely it is put."""
+"""Decide whether a text is a verb, however politely it is put."""
 
 import re
 from contextlib import suppress
@@ -26,7 +26,7 @@ _LONG_GAP = re.compile(r"\s{200}")
 
 
 async def as_verb(asker: Asker, text: str) -> Answer | None:
-    """None if the text begins with no verb. Raises `Unfit` if it only seems to."""
+    """Answer a verb, or return None if the text begins with none. Raises `Unfit` if it only seems to."""
     if not (said := _COMMAND.fullmatch(text or "help")):
         is_answer = await previews.awaiting_zone(asker) and _is_zone(text)
         return await _answer(asker, "zone", text) if is_answer else None
@@ -59,7 +59,7 @@ def check_usage(asker: Asker, verb: type[Verb[Any]], rest: str) -> None:
 
 
 async def _answer(asker: Asker, word: str, rest: str) -> Answer:
-    """As typed first, since a name may end as a sentence does."""
+    """Try the words as typed first, since a name may end as a sentence does."""
     if (bare := without_closing(rest)) == rest or not bare:
         return await (await _VERBS[word].read(asker, rest)).answer(asker)
     with suppress(Unfit, TimingError):

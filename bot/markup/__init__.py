@@ -1,4 +1,4 @@
-"""Formatted text for no platform in particular: parsed once, then split and rendered for each."""
+"""Parse formatted text once, then split and render it for each platform."""
 
 from bot.markup.blocks import Block, Span, Style, code, paragraph, plain_text, typed, unlinked
 

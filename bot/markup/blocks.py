@@ -1,4 +1,4 @@
-"""The parts of a formatted text. Text in them is never markup: a renderer shows it as it is."""
+"""These are the parts of a formatted text. Text in them is never markup: a renderer shows it as it is."""
 
 import re
 from collections.abc import Iterable, Iterator, Mapping
@@ -20,14 +20,14 @@ class Span:
     text: str
     styles: frozenset[Style] = frozenset()
     link: str | None = None
-    """Always http, https or mailto."""
+    """It is always http, https or mailto."""
     mention: str | None = None
-    """An address to ping or link. Only `typed` sets it, so only a person's own words can ping."""
+    """This is an address to ping or link. Only `typed` sets it, so only a person's own words can ping."""
 
 
 @dataclass(frozen=True)
 class Block:
-    """A paragraph, a quote or preformatted text. Blocks stand a blank line apart."""
+    """This is a paragraph, a quote or preformatted text. Blocks stand a blank line apart."""
 
     spans: tuple[Span, ...]
     kind: Literal["text", "quote", "code"] = "text"
@@ -45,7 +45,7 @@ def join(pieces: Iterable[Iterable[Span]], separator: Span) -> tuple[Span, ...]:
 
 
 def linked(text: str, styles: frozenset[Style] = frozenset()) -> Iterator[Span]:
-    """Spans for plain text, in which each web address is a link."""
+    """Return the spans for plain text, in which each web address is a link."""
     position = 0
     for url in _URL.finditer(text):
         if url.start() > position:
@@ -57,7 +57,7 @@ def linked(text: str, styles: frozenset[Style] = frozenset()) -> Iterator[Span]:
 
 
 def paragraph(text: str, *styles: Style) -> Block:
-    """Plain text. An address in backticks is code, and any other is a link."""
+    """Make a paragraph of plain text. An address in backticks is code, and any other is a link."""
     spans: list[Span] = []
     for index, piece in enumerate(_QUOTED.split(text)):
         spans += [Span(piece, frozenset({"code"}))] if index % 2 else linked(piece, frozenset(styles))
@@ -65,7 +65,7 @@ def paragraph(text: str, *styles: Style) -> Block:
 
 
 def unlinked(text: str, *styles: Style) -> Iterator[Span]:
-    """Spans for a model's unchecked words. Each address is code, since Telegram links one in plain text."""
+    """Return the spans for a model's unchecked words. Each address is code, since Telegram links one in plain text."""
     for index, piece in enumerate(_ADDRESS.split(text)):
         if piece:
             yield Span(piece, frozenset({"code"} if index % 2 else styles))
@@ -76,7 +76,7 @@ def code(text: str) -> Block:
 
 
 def typed(text: str, mentions: Mapping[str, str]) -> Block:
-    """A person's own words, with the mentions that they typed (label to address)."""
+    """Make a block of a person's own words, with the mentions that they typed (label to address)."""
     if not mentions:
         return Block(tuple(linked(text)))
     labels = "|".join(re.escape(label) for label in sorted(mentions, key=len, reverse=True))
@@ -87,7 +87,7 @@ def typed(text: str, mentions: Mapping[str, str]) -> Block:
 
 
 def plain_text(blocks: Iterable[Block]) -> str:
-    """The text without formatting. A link's address follows its label."""
+    """Return the text without formatting. A link's address follows its label."""
     return "\n\n".join("".join(_plain_pieces(block)) for block in blocks)
 
 

@@ -1,4 +1,4 @@
-"""Blocks as HTML in which nothing runs or loads."""
+"""Render blocks as HTML in which nothing runs or loads."""
 
 from collections.abc import Iterable
 from html import escape

@@ -1,4 +1,4 @@
-"""Markdown to blocks. No text is dropped: what is not understood stays as it was written."""
+"""Turn Markdown into blocks. No text is dropped: what is not understood stays as it was written."""
 
 from collections.abc import Iterable, Iterator
 from dataclasses import replace

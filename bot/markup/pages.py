@@ -11,7 +11,7 @@ from bot.markup.blocks import Block, Span
 
 T = TypeVar("T")
 Cost = tuple[int, int, int]
-"""Length, marks and blocks."""
+"""A cost is a length, marks and blocks."""
 
 _GAP = len("\n\n")
 _NOTHING: Cost = (0, 0, 0)
@@ -23,10 +23,10 @@ _STRETCHES_A_BLOCK = 8
 
 @dataclass(frozen=True)
 class Budget:
-    """What one message may hold."""
+    """This says what one message may hold."""
 
     length: int
-    """In UTF-16 units, with a blank line between blocks."""
+    """It is counted in UTF-16 units, with a blank line between blocks."""
     marks: int
     """Each style, link and mention of a span counts one, and so does each quote or code block."""
     blocks: int
@@ -38,7 +38,7 @@ def utf16_length(text: str) -> int:
 
 
 def paginate(blocks: Iterable[Block], budget: Budget) -> list[list[Block]]:
-    """The blocks of each message. None of them is blank, as no platform takes that."""
+    """Return the blocks of each message. None of them is blank, as no platform takes that."""
     page_room = (budget.length + _GAP, budget.marks, budget.blocks)
     room = (min(budget.length, budget.block_length), budget.marks - 1, 1)
     pages: list[list[Block]] = []
@@ -95,7 +95,7 @@ def _stretches(line: list[Span], room: Cost) -> Iterator[list[Span]]:
 
 
 def _atoms(text: str, length: int, level: int = 0) -> Iterator[str]:
-    """Words; but graphemes of a word that is too long, and code points of a grapheme that is."""
+    """Split into words, a word that is too long into graphemes, and a grapheme that is too long into code points."""
     for piece in _BOUNDARIES[level].findall(text):
         if utf16_length(piece) <= length:
             yield piece

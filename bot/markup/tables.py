@@ -1,4 +1,4 @@
-"""Markdown tables, laid out for a narrow screen."""
+"""Lay out Markdown tables for a narrow screen."""
 
 from collections.abc import Sequence
 from dataclasses import replace

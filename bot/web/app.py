@@ -1,4 +1,4 @@
-"""Puts the routes together."""
+"""Put the routes together."""
 
 from importlib.metadata import version
 from typing import Any

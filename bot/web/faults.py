@@ -1,4 +1,4 @@
-"""What each kind of refusal is in HTTP."""
+"""Say what each kind of refusal is in HTTP."""
 
 import logging
 from dataclasses import dataclass, field

@@ -1,4 +1,4 @@
-"""For every request: a limit on its size, and headers that keep a browser from running or keeping anything."""
+"""Limit each request's size, and set headers that keep a browser from running or keeping anything."""
 
 from starlette.datastructures import Headers, MutableHeaders
 from starlette.exceptions import HTTPException

@@ -1,4 +1,4 @@
-"""What a watcher outside asks for."""
+"""Serve what a watcher outside asks for."""
 
 from collections import Counter
 from collections.abc import Iterator, Mapping

@@ -26,7 +26,7 @@ class _Server(uvicorn.Server):
 
 
 async def serve(duly: Installation, host: str, port: int) -> None:
-    """Until cancelled. There is no access log, as a path can hold a secret."""
+    """Serve until cancelled. There is no access log, as a path can hold a secret."""
     app = await importing(lambda: app_for(duly))
     config = uvicorn.Config(
         app,

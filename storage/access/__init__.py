@@ -1,1 +1,1 @@
-"""Queries on people, their secrets and their budgets."""
+"""These are the queries on people, their secrets and their budgets."""

@@ -1,4 +1,4 @@
-"""The budgets that admins have set in chat."""
+"""Store the budgets that admins have set in chat."""
 
 from collections.abc import Collection, Mapping
 
@@ -9,7 +9,7 @@ from storage.tables import Allowance
 
 
 def of(db: Session, scopes: Collection[str]) -> dict[tuple[str, str], float]:
-    """By scope and kind."""
+    """Return the caps that are set, by scope and kind."""
     found = db.execute(select(Allowance.scope, Allowance.kind, Allowance.most).where(Allowance.scope.in_(scopes)))
     return {(scope, kind): most for scope, kind, most in found}
 

@@ -1,4 +1,4 @@
-"""Secrets that are handed out: invitations and tokens. Only their hashes are kept."""
+"""Store the secrets that are handed out: invitations and tokens. Only their hashes are kept."""
 
 import hashlib
 import secrets
@@ -27,7 +27,7 @@ def invite(
 
 
 def invitation(db: Session, code: str, now: datetime) -> Invitation | None:
-    """None if the code is unknown, used or expired."""
+    """Return None if the code is unknown, used or expired."""
     return db.scalar(select(Invitation).where(Invitation.code_hash == hashed(code), Invitation.expires_at > now))
 
 

@@ -1,4 +1,4 @@
-"""The Telegram chats and topics that have been given a name."""
+"""Store the Telegram chats and topics that have been given a name."""
 
 from collections.abc import Sequence
 

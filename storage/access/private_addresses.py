@@ -1,4 +1,4 @@
-"""The private addresses that admins have been asked to allow, or have allowed."""
+"""Store the private addresses that admins have been asked to allow, or have allowed."""
 
 from collections.abc import Sequence
 from hashlib import sha256

@@ -1,4 +1,4 @@
-"""Queries on what models have cost."""
+"""These are the queries on what models have cost."""
 
 from collections.abc import Sequence
 from functools import cache
@@ -11,9 +11,9 @@ from sqlalchemy.orm import Session
 from storage.tables import Person, Run, Schedule, Spending
 
 Amounts = dict[str, float]
-"""By unit."""
+"""This maps a unit to an amount."""
 Totals = dict[tuple[str, str], Amounts]
-"""By period and scope."""
+"""This maps a period and a scope to their amounts."""
 
 UNITS = ("dollars", "tokens")
 
@@ -46,7 +46,7 @@ _RESERVED_OF = {
 def add(
     db: Session, periods: Sequence[str], scopes: Sequence[str], dollars: float, tokens: int, guessed: float = 0
 ) -> Totals:
-    """Returns the new totals, which nobody else can change until the transaction ends."""
+    """Add to the totals and return them. Nobody else can change them until the transaction ends."""
     # Always in one order, so that two who add at once can't each wait for a row that the other has.
     keys = sorted(product(periods, scopes))
     values = {f"key{number}": part for number, part in enumerate(chain.from_iterable(keys))}
@@ -58,7 +58,7 @@ def add(
 
 @cache
 def _adding(count: int) -> TextClause:
-    """As text, since the two databases spell this alike and SQLAlchemy does not."""
+    """Write the statement as text, since the two databases spell it alike and SQLAlchemy does not."""
     rows = ", ".join(f"(:key{2 * row}, :key{2 * row + 1}, :dollars, :tokens, :guessed, '[]')" for row in range(count))
     return text(
         f"INSERT INTO spending (period, scope, dollars, tokens, guessed_dollars, warned) VALUES {rows} "
@@ -70,7 +70,7 @@ def _adding(count: int) -> TextClause:
 
 
 def get(db: Session, period: str, scope: str) -> Spending:
-    """Made if need be."""
+    """Return a total, which is made if need be."""
     add(db, [period], [scope], 0, 0)
     return db.get_one(Spending, (period, scope))
 
@@ -84,7 +84,7 @@ def hand_over(db: Session, former_id: int, person_id: int) -> None:
 
 
 def reserved_by_others(db: Session, run_id: int, scope: str) -> Amounts:
-    """What the other running runs of this scope may still spend."""
+    """Return what the other running runs of this scope may still spend."""
     kind, _, whose = scope.partition(":")
     values = {"run_id": run_id, "whose": int(whose) if kind == "person" else whose}
     return dict(zip(UNITS, db.connection().execute(_RESERVED_OF.get(kind, _RESERVED), values).one(), strict=True))
@@ -95,7 +95,7 @@ def set_reserved(db: Session, run_id: int, reserved: Amounts | None) -> None:
 
 
 def by_schedule(db: Session, period: str, owner_id: int | None, limit: int) -> list[tuple[Schedule, Use]]:
-    """The dearest."""
+    """Return the schedules that cost most."""
     theirs = select("schedule:" + Schedule.id).where(Schedule.owner_id == owner_id)
     wanted = Spending.scope.startswith("schedule:") if owner_id is None else Spending.scope.in_(theirs)
     used = select(Spending).where(Spending.period == period, wanted, Spending.tokens > 0)

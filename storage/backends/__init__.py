@@ -1,1 +1,1 @@
-"""What differs between SQLite and PostgreSQL."""
+"""This package holds what differs between SQLite and PostgreSQL."""

@@ -1,4 +1,7 @@
-"""A PostgreSQL database, for several machines. It is set up to behave as SQLite does, so each query is written once."""
+"""Use a PostgreSQL database, for several machines.
+
+It is set up to behave as SQLite does, so each query is written once.
+"""
 
 import json
 import re
@@ -18,7 +21,7 @@ from storage.backends.store import FORMAT, LOCK_PATIENCE, STOP_PATIENCE, WITHIN,
 
 OLDEST_VERSION = 14
 LONGEST_SILENCE = 4
-"""Seconds after which a leader or a worker that has said nothing counts as gone."""
+"""A leader or a worker that has said nothing for this many seconds counts as gone."""
 
 _WRITE_LOCK, _LEADER_LOCK, _MIGRATION_LOCK = (f"{int.from_bytes(b'duly')}, {number}" for number in (1, 2, 3))
 _TURN_ALONE = f"SELECT pg_advisory_xact_lock({_WRITE_LOCK})"
@@ -49,7 +52,7 @@ _STRING_OR_NO_NUMBER = re.compile(r'"[^"\\]*(?:\\.[^"\\]*)*"|NaN|Infinity')
 
 class PostgresqlDatabase:
     def __init__(self, url: str) -> None:
-        """Raises `ValueError`, which does not repeat the address."""
+        """Raise `ValueError` for a bad address, without repeating it."""
         try:
             parts = make_url(url)
         except (ArgumentError, ValueError):
@@ -78,7 +81,7 @@ class PostgresqlDatabase:
         return engine
 
     def wait_before_retry(self, error: BaseException) -> float | None:
-        """Long enough for a server to restart."""
+        """Keep trying, since the server may be restarting."""
         return 0.1
 
     @contextmanager
@@ -141,7 +144,7 @@ def call_leader(db: Session) -> None:
 
 
 class Presence:
-    """A connection that shows a process to be alive: the server closes it once the process falls silent."""
+    """This connection shows that a process is alive: the server closes it once the process falls silent."""
 
     def __init__(self, parameters: dict[str, Any]) -> None:
         self._parameters = parameters
@@ -189,7 +192,7 @@ class _AdvisoryLock(Presence):
 
 
 class _WithoutNul(StrDumperUnknown):
-    """PostgreSQL's text can't hold one, and refusing it would lose the rest."""
+    """This replaces a NUL, which PostgreSQL's text can't hold. Refusing it would lose the rest."""
 
     def dump(self, obj: str) -> Buffer | None:
         return obj.replace("\0", "\N{REPLACEMENT CHARACTER}").encode()

@@ -1,4 +1,4 @@
-"""One SQLite file, for one machine."""
+"""Use one SQLite file, for one machine."""
 
 import asyncio
 import math

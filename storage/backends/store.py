@@ -1,4 +1,4 @@
-"""What duly needs of a kind of database, besides SQL."""
+"""Define what duly needs of a kind of database, besides SQL."""
 
 from collections.abc import Callable
 from contextlib import AbstractContextManager
@@ -9,14 +9,14 @@ from sqlalchemy import Engine
 from sqlalchemy.orm import Session
 
 FORMAT = 2
-"""The number of the latest migration, which is the only format that this release works on."""
+"""This is the number of the latest migration, which is the only format that this release works on."""
 
 LOCK_PATIENCE = 30.0
-"""Seconds that a write waits for its turn."""
+"""A write waits this many seconds for its turn."""
 WITHIN = "duly_within"
-"""The execution option that names the one subject of a write."""
+"""This execution option names the one subject of a write."""
 STOP_PATIENCE = 3.0
-"""Seconds that an upgrade waits for the processes of an older release to end."""
+"""An upgrade waits this many seconds for the processes of an older release to end."""
 
 
 class Unusable(Exception):
@@ -35,13 +35,13 @@ class LeaderLock(Protocol):
     """The leader's lock, and its ear for what other processes do. Each call may raise `OperationalError`."""
 
     lasts: float
-    """Seconds of silence after which the lock may pass to another process."""
+    """After this many seconds of silence, the lock may pass to another process."""
 
     async def acquire(self) -> bool:
         """Take the lock, or make sure of it. False if another process has it."""
 
     async def version(self) -> object:
-        """Differs after each commit, and costs far less than a query."""
+        """Return a value that differs after each commit. This costs far less than a query."""
 
     async def listen(self, seconds: float, on_call: Callable[[], object]) -> None:
         """Wait that long, and pass on each call from a worker."""
@@ -51,7 +51,7 @@ class LeaderLock(Protocol):
 
 class Store(Protocol):
     name: str
-    """For messages. It holds no password."""
+    """The name is for messages, so it holds no password."""
 
     def engine(self, *, writing: bool) -> Engine:
         """Readers see one snapshot. Writers go one at a time, so what they have read stays true until they commit.
@@ -60,7 +60,7 @@ class Store(Protocol):
         """
 
     def wait_before_retry(self, error: BaseException) -> float | None:
-        """Seconds after which a write that could not begin should try again. None if that is of no use."""
+        """Return the seconds after which a write that could not begin should try again, or None if that is of no use."""
 
     def migration_lock(self) -> AbstractContextManager[object]:
         """Make it ready for tables, and keep other processes from migrating it meanwhile. Raises `Unusable`."""
@@ -76,6 +76,6 @@ class Store(Protocol):
     def has_workers(self, db: Session) -> bool: ...
 
     def last_id(self, db: Session, table: str) -> int:
-        """The highest id that the table must never give out again, though its row may be gone."""
+        """Return the highest id that the table must never give out again, though its row may be gone."""
 
     def count_ids_from(self, db: Session, table: str, last: int) -> None: ...

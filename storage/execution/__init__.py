@@ -1,1 +1,1 @@
-"""Queries on runs, and on what they wait for and leave behind."""
+"""These are the queries on runs, and on what they wait for and leave behind."""

@@ -1,4 +1,4 @@
-"""Queries on approvals and questions."""
+"""These are the queries on approvals and questions."""
 
 from collections.abc import Sequence
 from datetime import datetime
@@ -45,13 +45,16 @@ def running_out(db: Session, now: datetime, remind_if_before: datetime) -> Seque
 
 
 def decide(db: Session, approval_id: int, now: datetime, **values: Any) -> bool:
-    """False if it was settled before or has expired. Of two presses at once, this picks the winner."""
+    """Settle a request, or return False if it was settled before or has expired.
+
+    Of two presses at once, this picks the winner.
+    """
     is_open = (Approval.id == approval_id, Approval.state == "pending", Approval.expires_at > now)
     return changed(db, update(Approval).where(*is_open).values(values))
 
 
 def begin_executing(db: Session, approval_id: int) -> bool:
-    """For the one lane that read it as approved. It may ask again, if it never heard the answer."""
+    """Mark an approved call as executing. The caller may ask again if it never heard the answer."""
     open_call = update(Approval).where(Approval.id == approval_id, Approval.state.in_(("approved", "executing")))
     return changed(db, open_call.values(state="executing"))
 

@@ -1,4 +1,4 @@
-"""Queries on memory. Each one names the owner, so that nothing crosses to another."""
+"""These are the queries on memory. Each one names the owner, so that nothing crosses to another."""
 
 from collections.abc import Collection, Sequence
 
@@ -10,7 +10,7 @@ from storage.tables import Document
 
 
 def under(db: Session, owner_id: int, agent: str, subjects: Collection[str]) -> Sequence[Document]:
-    """Newest first."""
+    """Return the documents under these subjects, newest first."""
     theirs = select(Document).where(Document.owner_id == owner_id, Document.agent == agent)
     return db.scalars(theirs.where(Document.subject.in_(subjects)).order_by(Document.id.desc())).all()
 

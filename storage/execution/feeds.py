@@ -1,4 +1,4 @@
-"""Which entries of a feed a schedule has already reported on."""
+"""Record which entries of a feed a schedule has already reported on."""
 
 from collections import Counter
 from collections.abc import Collection, Mapping
@@ -12,14 +12,14 @@ from storage.tables import Run, SeenEntry
 
 
 class Key(NamedTuple):
-    """Stored as `identity:version`. The first release stored the identity alone."""
+    """A key is stored as `identity:version`. Format 1 stored the identity alone."""
 
     identity: str
     version: str = ""
 
 
 def compare(db: Session, schedule_id: str, changed_at: Mapping[Key, float | None]) -> tuple[list[Key], list[Key]]:
-    """Of a feed's entries, those that are news, and those that were seen but whose version is not yet stored."""
+    """Return the entries that are news, and those that were seen but whose version is not yet stored."""
     seen = _last_seen(db, schedule_id)
     # An entry that has gone back to its earlier words is news again: another version has been seen since.
     replaced_in: dict[str, int] = {}

@@ -1,4 +1,4 @@
-"""Queries on findings."""
+"""These are the queries on findings."""
 
 from collections.abc import Sequence
 from datetime import datetime
@@ -32,7 +32,7 @@ def last_with_key(db: Session, schedule_id: str, key: str) -> Finding | None:
 
 
 def due(db: Session, now: datetime) -> Sequence[tuple[Finding, Schedule]]:
-    """Those of a paused schedule wait for it."""
+    """Return the findings that need attention now. Those of a paused schedule wait for it."""
     # Put the other way round, SQLite would start from the schedules, and visit every one.
     watched = Schedule.status.not_in(("paused", "removed", "unlisted"))
     return db.execute(select(Finding, Schedule).join(Schedule).where(Finding.attend_at <= now, watched)).all()

@@ -1,4 +1,4 @@
-"""Queries on the runs that have been."""
+"""These are the queries on past runs."""
 
 from collections import defaultdict
 from collections.abc import Collection, Sequence
@@ -43,7 +43,7 @@ class Filter:
 
 
 def entries(db: Session, viewer: int | None, wanted: Filter, limit: int | None) -> list[Entry]:
-    """Newest first."""
+    """Return the runs that fit, newest first."""
     if wanted.run_id:
         newest = with_schedules().where(Run.id == wanted.run_id, is_seen_by(viewer))
     elif viewer is None and wanted.schedule_id is None and (wanted.statuses or wanted.since or wanted.until):
@@ -60,7 +60,7 @@ def entries(db: Session, viewer: int | None, wanted: Filter, limit: int | None) 
 
 
 def _by_status(db: Session, wanted: Filter, limit: int | None) -> Select[Run, Schedule]:
-    """The newest of each status, which an index has in order, and then the newest of those."""
+    """Select the newest of each status, which an index has in order, and then the newest of those."""
     bounds, order = _window(wanted), (Run.due_at.desc(), Run.id.desc())
     if last := wanted.after and db.get(Run, wanted.after):
         bounds = [*bounds, Run.due_at <= last.due_at, or_(Run.due_at < last.due_at, Run.id + 0 < last.id)]
@@ -110,13 +110,13 @@ def files_of(db: Session, run_id: int) -> dict[str, str] | None:
 
 
 def skipped_ahead(db: Session, schedule_id: str, now: datetime) -> list[Run]:
-    """The rows for occurrences that are still to come."""
+    """Return the rows for occurrences that are still to come."""
     ahead = select(Run).where(Run.schedule_id == schedule_id, Run.status + "" == "skipped", Run.due_at > now)
     return sorted(db.scalars(ahead), key=lambda run: run.due_at)
 
 
 def all_skipped_ahead(db: Session, now: datetime) -> dict[str, list[datetime]]:
-    """For each schedule that has any, the occurrences that are still to come and have been skipped."""
+    """Return, for each schedule that has any, the occurrences that are still to come and have been skipped."""
     found = defaultdict[str, list[datetime]](list)
     ahead = select(Run.schedule_id, Run.due_at).where(Run.status == "skipped", Run.due_at > now).order_by(Run.due_at)
     for schedule_id, due_at in db.execute(ahead):
@@ -131,7 +131,7 @@ def unfinished(db: Session, schedule_ids: Collection[str]) -> Sequence[Run]:
 def tally(
     db: Session, schedule_ids: Collection[str], since: datetime, until: datetime
 ) -> Sequence[tuple[datetime, RunStatus, int]]:
-    """How many runs have each status, by the quarter of an hour: every zone's days begin at one."""
+    """Count how many runs have each status, by the quarter of an hour: every zone's days begin at one."""
     quarter = type_coerce(Run.due_at, BigInteger) // _QUARTER_HOUR
     status = Run.status + literal_column("''")
     counts = select(func.min(Run.due_at), status, func.count()).group_by(quarter, status)
@@ -150,7 +150,7 @@ def latest_turn(db: Session, schedule_id: str, before: int) -> Run | None:
 
 
 def turns(db: Session, where: ColumnElement[bool], *, after: int, limit: int, newest: bool) -> list[RunOf]:
-    """Finished runs in which an agent had something to say: the newest or the oldest ones, in order."""
+    """Return the newest or the oldest finished runs in which an agent had something to say, in order."""
     spoken = with_schedules().where(where, Run.id > after, _IS_OWNERS_TURN, Run.text.is_not(None))
     found = db.execute(
         spoken.where(Run.cause != "rehearsal").order_by(Run.id.desc() if newest else Run.id).limit(limit)

@@ -1,4 +1,4 @@
-"""Which runs are with workers. A run that the leader executes itself has no lease."""
+"""Record which runs are with workers. A run that the leader executes itself has no lease."""
 
 from collections.abc import Collection
 from datetime import UTC, datetime
@@ -14,6 +14,6 @@ OFFERED = datetime(1970, 1, 1, tzinfo=UTC)
 
 
 def renew(db: Session, keys: Collection[Key], until: datetime) -> set[Key]:
-    """Those of them that are still running."""
+    """Renew the leases, and return those whose runs are still running."""
     held = update(Run).where(Run.status == "running", tuple_(Run.id, Run.attempt).in_(keys))
     return set(db.connection().execute(held.values(lease_until=until).returning(Run.id, Run.attempt)))

@@ -1,4 +1,4 @@
-"""The approvals and questions that are on a card and can still be decided."""
+"""Find the approvals and questions that are on a card and can still be decided."""
 
 from collections.abc import Collection, Sequence
 from datetime import datetime
@@ -14,7 +14,7 @@ Waiting = tuple[Approval, Run, Schedule]
 def waiting(
     db: Session, now: datetime, owners: Collection[int] | None = None, after: int = 0, limit: int | None = None
 ) -> Sequence[Waiting]:
-    """With `owners`, only theirs and those that name approvers: nobody else's could be one person's to decide."""
+    """Return the open requests. With `owners`, only theirs and those that name approvers are returned."""
     found = _open(now).where(Approval.id + 0 > after)
     if owners is not None:
         found = found.where(or_((Schedule.owner_id + 0).in_(owners), Run.plan.contains('"approvers"')))

@@ -1,4 +1,4 @@
-"""Queries on the runs that are under way."""
+"""These are the queries on the runs that are under way."""
 
 from collections.abc import Collection, Iterator, Sequence
 from datetime import datetime
@@ -22,18 +22,18 @@ Key = tuple[int, int]
 
 
 class Lease(NamedTuple):
-    """How long a running run may go on."""
+    """This says how long a running run may go on."""
 
     deadline_at: datetime | None
     lease_until: datetime | None
 
     def is_overdue(self, now: datetime) -> bool:
-        """Not if its lease ended first: then nobody has been executing it."""
+        """Return whether it passed its deadline. If its lease ended first, nobody was executing it, so it has not."""
         return self.deadline_at is not None and self.deadline_at <= min(now, self.lease_until or now)
 
 
 def is_unfinished(run: type[Run] = Run) -> ColumnElement[bool]:
-    """Spelled as its index is, so that a query with this in it does not read a schedule's whole history."""
+    """Spell the condition as its index does, so that a query with it does not read a schedule's whole history."""
     return run.status.in_([literal_column(f"'{status}'") for status in UNFINISHED])
 
 
@@ -66,7 +66,7 @@ def _can_start(schedule_id: str | None) -> ColumnElement[bool]:
 
 
 def any_moving(db: Session, schedule_id: str | None) -> bool:
-    """Is a run running, or could one start?"""
+    """Return whether a run is running or could start."""
     moving = _moving().where(Run.schedule_id == schedule_id) if schedule_id else _moving()
     return bool(db.scalar(select(moving.exists())))
 
@@ -77,12 +77,12 @@ def waiting_for_room(db: Session, schedule_id: str | None) -> Sequence[tuple[int
 
 
 def taking_room(db: Session) -> Sequence[tuple[int, int]]:
-    """The same, of the running ones."""
+    """Return the id and the schedule's revision of each running run."""
     return db.connection().execute(_REVISIONS.where(Run.status == "running")).all()
 
 
 def demands(db: Session, run_ids: Sequence[int]) -> Iterator[tuple[int, int, Cause, str]]:
-    """Each one's id, owner, cause and plan."""
+    """Return each run's id, owner, cause and plan."""
     columns = with_schedules().with_only_columns(
         Run.id, Schedule.owner_id, Run.cause, func.coalesce(Run.plan, Schedule.plan)
     )
@@ -91,7 +91,7 @@ def demands(db: Session, run_ids: Sequence[int]) -> Iterator[tuple[int, int, Cau
 
 
 def startable(db: Session, run_ids: Sequence[int]) -> list[RunOf]:
-    """Those of them that could start."""
+    """Return those of them that could start."""
     could = with_schedules().where(_can_start(None)).order_by(Run.id)
     return [pair for some in _batches(run_ids) for pair in db.execute(could.where(Run.id.in_(some)))]
 
@@ -121,12 +121,12 @@ def current(db: Session, run_id: int, attempt: int) -> RunOf | None:
 
 
 def is_current(db: Session, run_id: int, attempt: int) -> bool:
-    """Asked at every step of every run, so it loads nothing."""
+    """Return whether this attempt still has its say. This is asked at every step of every run, so it loads nothing."""
     return db.connection().scalar(_IS_CURRENT, {"run_id": run_id, "attempt": attempt}) is not None
 
 
 def restart_wait(db: Session, now: datetime, schedule_id: str | None = None) -> None:
-    """What held up the queued runs has just ended."""
+    """Count the wait of queued runs anew, since what held them up has just ended."""
     waiting = update(Run).where(Run.status.in_(("queued", "ready"))).values(ready_at=now)
     db.execute(waiting if schedule_id is None else waiting.where(Run.schedule_id == schedule_id, is_unfinished()))
 
@@ -137,7 +137,7 @@ def cancel(db: Session, schedule_id: str, statuses: Collection[RunStatus], reaso
 
 
 def any_imminent(db: Session, actor_id: int, since: datetime, due_by: datetime) -> bool:
-    """Is something that this person has set going `since` still under way, or about to run for the first time?"""
+    """Return whether something that this person has set going `since` is under way, or about to run for the first time."""
     touched = select(AuditEntry.schedule_id).where(AuditEntry.person_id == actor_id, AuditEntry.at >= since)
     asked_for = (Run.actor_id == actor_id) & (Run.cause != "clock") & (Run.due_at >= since)
     moving = _moving().where(or_(asked_for, Run.schedule_id.in_(touched)))

@@ -1,4 +1,4 @@
-"""Queries on the steps of a run."""
+"""These are the queries on the steps of a run."""
 
 from collections.abc import Sequence
 
@@ -18,7 +18,7 @@ _UNKNOWN = select(Step.name).where(
 
 
 def save(db: Session, step: Step) -> int:
-    """Returns its id."""
+    """Save a step, and return its id."""
     values = {field: getattr(step, field) for field in _FIELDS}
     if step.id is None:
         return db.connection().execute(_ADD, values).scalar_one()
@@ -31,5 +31,5 @@ def of_run(db: Session, run_id: int) -> Sequence[Step]:
 
 
 def of_unknown_outcome(db: Session, run_id: int) -> Sequence[str]:
-    """The tool of each write that was begun and not seen to end."""
+    """Return the tool of each write that was begun and not seen to end."""
     return db.connection().scalars(_UNKNOWN, {"run_id": run_id}).all()

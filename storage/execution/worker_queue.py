@@ -1,4 +1,4 @@
-"""Procrastinate, which carries "execute this run" from the leader to one worker, and nothing else.
+"""Carry "execute this run" from the leader to one worker through Procrastinate, which does nothing else here.
 
 An offer that is lost costs a few seconds: the run's own row says whether anyone has taken it.
 """
@@ -67,7 +67,7 @@ def send(db: Session, keys: Sequence[Key]) -> None:
 
 
 async def receive(parameters: dict[str, Any], take: Callable[[Key], Awaitable[None]]) -> None:
-    """One offer at a time, so that a busy worker takes fewer."""
+    """Take one run at a time, so that a busy worker takes fewer."""
     app = App(connector=PsycopgConnector(kwargs=parameters, min_size=1, max_size=1, timeout=5))
 
     @app.task(name=_TASK)

@@ -1,1 +1,1 @@
-"""Queries on what is sent to the chats, and on what comes from them."""
+"""These are the queries on what is sent to the chats, and on what comes from them."""

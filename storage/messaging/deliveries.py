@@ -1,4 +1,4 @@
-"""Queries on the outbox."""
+"""These are the queries on the outbox."""
 
 from collections.abc import Sequence
 from datetime import UTC, datetime
@@ -35,7 +35,7 @@ def add_all(db: Session, rows: Sequence[dict[str, Any]], now: datetime) -> None:
 
 
 def park(db: Session, address: str, notice: dict[str, Any], now: datetime) -> int:
-    """A delivery that goes out only if the leader stops before it is dropped."""
+    """Add a delivery that goes out only if the leader stops before it is dropped."""
     held = insert(Delivery).values(state="held", address=address, notice=notice, created_at=now, not_before=AT_ONCE)
     return db.execute(held.returning(Delivery.id)).scalar_one()
 
@@ -49,13 +49,13 @@ def release_parked(db: Session) -> None:
 
 
 def heads(db: Session, schedule_id: str | None = None) -> Sequence[tuple[str, datetime]]:
-    """The address of each delivery that `heads_at` would give, and when it may be tried."""
+    """Return the address of each delivery that `heads_at` would give, and when it may be tried."""
     theirs = select(Delivery.address).where(_IS_UNSENT, Delivery.schedule_id == schedule_id) if schedule_id else None
     return db.connection().execute(_HEADS if theirs is None else _HEADS.where(Delivery.address.in_(theirs))).all()
 
 
 def heads_at(db: Session, address: str) -> Sequence[Delivery]:
-    """The oldest unsent delivery, and the oldest urgent one, which may pass it while it waits for a retry."""
+    """Return the oldest unsent delivery, and the oldest urgent one, which may pass it while it waits for a retry."""
     return db.scalars(_HEADS_AT, {"address": address}).all()
 
 
@@ -64,7 +64,7 @@ def urgent_addresses(db: Session) -> set[str]:
 
 
 def urgent_at(db: Session, address: str, limit: int) -> Sequence[Delivery]:
-    """The oldest urgent deliveries that are unsent."""
+    """Return the oldest urgent deliveries that are unsent."""
     waiting = select(Delivery).where(_IS_UNSENT, Delivery.address == address, Delivery.urgent)
     return db.scalars(waiting.order_by(Delivery.id).limit(limit)).all()
 
@@ -85,13 +85,16 @@ def advance(db: Session, delivery: Delivery, /, **values: Any) -> Delivery | Non
 
 
 def about(db: Session, subject: str) -> Sequence[Delivery]:
-    """The latest copies of a card. A finding may have had hundreds of reminders, which are not worth updating."""
+    """Return the latest copies of a card.
+
+    A finding may have had hundreds of reminders, which are not worth updating.
+    """
     copies = select(Delivery).where(Delivery.subject == subject).order_by(Delivery.id.desc())
     return db.scalars(copies.limit(250 if subject.startswith("approvals:") else 20).with_for_update()).all()
 
 
 def readdress(db: Session, old: str, new: str) -> None:
-    """Answers under one of its messages too."""
+    """Move what is unsent to a chat's new address, along with the answers under its messages."""
     is_there = (Delivery.address == old) | Delivery.address.startswith(f"{old}#", autoescape=True)
     moved = literal(new) + func.substr(Delivery.address, len(old) + 1)
     db.execute(update(Delivery).where(_IS_UNSENT, is_there).values(address=moved))

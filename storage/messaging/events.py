@@ -1,4 +1,4 @@
-"""The platform events that have been handled."""
+"""Remember the platform events that have been handled."""
 
 from datetime import datetime, timedelta
 

@@ -1,4 +1,4 @@
-"""What requests with an idempotency key have made."""
+"""Remember what requests with an idempotency key have made."""
 
 from datetime import datetime, timedelta
 

@@ -1,4 +1,4 @@
-"""Events that their platform has been told to forget, until they are handled."""
+"""Keep the events that their platform has been told to forget, until they are handled."""
 
 from collections.abc import Mapping
 

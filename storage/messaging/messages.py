@@ -1,4 +1,4 @@
-"""Which delivery a message in a chat belongs to."""
+"""Record which delivery a message in a chat belongs to."""
 
 from sqlalchemy import select
 from sqlalchemy.orm import Session

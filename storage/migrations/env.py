@@ -1,4 +1,4 @@
-"""Alembic's entry point. `storage.schema` opens the connection and the transaction."""
+"""This is alembic's entry point. `storage.schema` opens the connection and the transaction."""
 
 from typing import Any
 

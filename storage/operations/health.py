@@ -1,4 +1,4 @@
-"""Queries for work that is due and has not been done. None of them reads the history."""
+"""These are the queries for work that is due and has not been done. None of them reads the history."""
 
 from collections.abc import Sequence
 from datetime import datetime
@@ -15,7 +15,10 @@ _IS_UNSENT = Delivery.state.in_(UNSENT)
 
 
 class Backlog(NamedTuple):
-    """The unsent messages for one address. All but their number is about the oldest, which holds up the rest."""
+    """This describes the unsent messages for one address.
+
+    All but their number is about the oldest, which holds up the rest.
+    """
 
     address: str
     messages: int
@@ -40,20 +43,20 @@ def backlogs(db: Session) -> list[Backlog]:
 
 
 def unsent_by_schedule(db: Session, owner_id: int | None) -> Sequence[tuple[str, str, int]]:
-    """For each address, the schedules that have messages waiting for it, and how many."""
+    """Return, for each address, the schedules that have messages waiting for it, and how many."""
     found = select(Delivery.address, Schedule.id, func.count()).join_from(Delivery, Schedule)
     found = found.where(_IS_UNSENT).group_by(Delivery.address, Schedule.id)
     return db.execute(found if owner_id is None else found.where(Schedule.owner_id == owner_id)).all()
 
 
 def has_sent(db: Session, platform: str, since: datetime) -> bool:
-    """Whether any message, or a part of one, has gone out on this platform."""
+    """Return whether any message, or a part of one, has gone out on this platform."""
     went_out = (Delivery.updated_at > since, Delivery.trying_since.is_(None))
     return bool(db.scalar(select(exists().where(*went_out, Delivery.address.startswith(f"{platform}:")))))
 
 
 def runs_waiting(db: Session, ready_before: datetime) -> int:
-    """How many runs could have started before then, and have not."""
+    """Count how many runs could have started before then, and have not."""
     return db.execute(select(func.count()).where(runs._can_start(None), Run.ready_at <= ready_before)).scalar_one()
 
 
@@ -62,7 +65,10 @@ def has_running(db: Session) -> bool:
 
 
 def troubled(db: Session, owner_id: int | None, limit: int) -> Sequence[Schedule]:
-    """Those that are failing come first, so that no number of lesser troubles can crowd them out."""
+    """Return the troubled schedules.
+
+    Those that are failing come first, so that lesser troubles can't crowd them out.
+    """
     is_failing = or_(
         Schedule.failure_causes.is_not(None),
         Schedule.delivery_faults.is_not(None),
@@ -74,7 +80,7 @@ def troubled(db: Session, owner_id: int | None, limit: int) -> Sequence[Schedule
 
 
 def skipping(db: Session, owner_id: int | None, limit: int) -> Sequence[Schedule]:
-    """The active schedules that have lost an occurrence behind a run that is still unfinished."""
+    """Return the active schedules that have lost an occurrence behind a run that is still unfinished."""
     lost = aliased(Run)
     is_behind = (lost.schedule_id == Run.schedule_id, lost.id > Run.id, lost.due_at > Run.due_at)
     # An occurrence that a person skipped was closed before it was due.

@@ -1,4 +1,4 @@
-"""Who leads, and whether they are still alive."""
+"""Record who leads, and whether they are still alive."""
 
 from datetime import datetime
 

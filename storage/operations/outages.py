@@ -1,4 +1,4 @@
-"""What has stopped working inside the leader's process, stored so that every process can tell."""
+"""Record what has stopped working inside the leader's process, so that every process can tell."""
 
 from collections.abc import Collection, Sequence
 

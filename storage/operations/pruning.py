@@ -36,7 +36,7 @@ def _old_step(before: datetime) -> Sequence[ColumnElement[bool]]:
 
 
 def _old_run(before: datetime) -> Sequence[ColumnElement[bool]]:
-    """Not one that something still rests on, nor one of the latest of a schedule that goes on."""
+    """Match an old run, unless something still rests on it, or it is among the latest of a schedule that goes on."""
     newer = aliased(Run)
     later = select(newer.id).where(newer.schedule_id == Run.schedule_id, newer.id > Run.id).correlate(Run)
     has_enough_later = later.order_by(newer.id).offset(LATEST_KEPT - 1).limit(1).scalar_subquery().is_not(None)
@@ -55,7 +55,7 @@ def _old_notice(before: datetime) -> Sequence[ColumnElement[bool]]:
 
 
 def _old_document(before: datetime) -> Sequence[ColumnElement[bool]]:
-    """Of a removed schedule or a conversation that has no run left."""
+    """Match the documents of a removed schedule or a conversation that has no run left."""
     is_its = Schedule.id == func.substr(Document.subject, len("schedule:") + 1)
     has_no_run = ~exists().where(Run.schedule_id == Schedule.id)
     is_gone = exists().where(is_its, Schedule.status.in_(("removed", "unlisted")), has_no_run)

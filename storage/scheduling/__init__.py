@@ -1,1 +1,1 @@
-"""Queries on schedules, their drafts and their audit record."""
+"""These are the queries on schedules, their drafts and their audit record."""

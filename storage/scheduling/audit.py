@@ -1,4 +1,4 @@
-"""Queries on the audit record."""
+"""These are the queries on the audit record."""
 
 from collections.abc import Sequence
 from typing import Any
@@ -31,7 +31,9 @@ def latest(
 
 
 def last_removed(db: Session, person_id: int, name_key: str | None = None) -> tuple[Schedule, bool] | None:
-    """The last that this person removed, or of theirs with that name; and whether they have done nothing since."""
+    """Return the last schedule that this person removed, or theirs with that name, and whether they have done nothing
+    since.
+    """
     removals = (
         select(Schedule, AuditEntry.id)
         .join(AuditEntry)

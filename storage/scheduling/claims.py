@@ -1,4 +1,4 @@
-"""The clock's queries. They take lists, as a burst passes through them."""
+"""These are the clock's queries. They take lists, as a burst passes through them."""
 
 from collections import defaultdict
 from collections.abc import Collection, Iterable, Sequence
@@ -14,7 +14,7 @@ from storage.tables import Run, RunStatus, Schedule
 
 
 class Due(NamedTuple):
-    """What the clock reads of a schedule. A burst has no time for whole objects."""
+    """This is what the clock reads of a schedule. A burst has no time for whole objects."""
 
     id: str
     revision: int
@@ -53,7 +53,7 @@ _MOVE_AND_COUNT = _MOVE.values(run_count=Schedule.run_count + 1)
 
 
 def next_due_at(db: Session) -> datetime | None:
-    """When a schedule is next due, or a timed pause ends."""
+    """Return when a schedule is next due, or a timed pause ends."""
     return min(filter(None, db.connection().execute(_NEXT).one()), default=None)
 
 
@@ -62,7 +62,7 @@ def due(db: Session, now: datetime, limit: int) -> list[Due]:
 
 
 def unchanged(db: Session, read: Collection[Due]) -> set[str]:
-    """The ids of those that are still as they were read. They stay so until the transaction ends."""
+    """Return the ids of those that are still as they were read. They stay so until the transaction ends."""
     rows = db.connection().execute(_VERSIONS, {"ids": [each.id for each in read]}).all()
     as_read = {(each.id, each.revision, each.run_count, each.next_run_at) for each in read}
     return {row[0] for row in as_read.intersection(map(tuple, rows))}
@@ -81,7 +81,7 @@ def move_on(db: Session, moves: Iterable[tuple[str, datetime | None, datetime | 
 
 
 def add_runs(db: Session, rows: Sequence[dict[str, Any]]) -> dict[str, int]:
-    """Returns the id of each schedule's last new run."""
+    """Add the runs, and return the id of each schedule's last new one."""
     before = db.scalar(select(func.max(Run.id))) or 0
     by_columns = defaultdict(list)
     for row in rows:
@@ -94,7 +94,7 @@ def add_runs(db: Session, rows: Sequence[dict[str, Any]]) -> dict[str, int]:
 
 
 def taken_slots(db: Session, schedule_ids: Collection[str], earliest: datetime) -> dict[str, set[datetime]]:
-    """For each of these schedules, the due times from `earliest` on that have a row already."""
+    """Return, for each of these schedules, the due times from `earliest` on that have a row already."""
     taken = select(Run.schedule_id, Run.due_at).where(Run.cause == "clock", Run.due_at >= earliest)
     slots = defaultdict[str, set[datetime]](set)
     for key, due_at in db.connection().execute(taken.where(Run.schedule_id.in_(_AMONG)), {"ids": list(schedule_ids)}):

@@ -1,4 +1,4 @@
-"""Queries for a clock that was set back."""
+"""These are the queries for a clock that was set back."""
 
 from collections.abc import Sequence
 from datetime import datetime, timedelta
@@ -20,7 +20,7 @@ _WORKED_OUT_AGAIN = (Finding.attend_at, Delivery.not_before)
 
 
 def reached(db: Session) -> datetime | None:
-    """The latest time that a leader's clock has shown."""
+    """Return the latest time that a leader's clock has shown."""
     return db.scalar(select(Leadership.clock_reached))
 
 
@@ -29,20 +29,20 @@ def readings(db: Session) -> Leadership:
 
 
 def last_written(db: Session) -> datetime | None:
-    """When the newest run or change was recorded. It stands in for `reached` until a leader has noted that."""
+    """Return when the newest run or change was recorded. It stands in for `reached` until a leader has noted that."""
     newest = (select(Run.ready_at).order_by(Run.id.desc()), select(AuditEntry.at).order_by(AuditEntry.id.desc()))
     return max(filter(None, (db.scalar(query.limit(1)) for query in newest)), default=None)
 
 
 def claimed_ahead(db: Session, now: datetime) -> Sequence[Run]:
-    """The rows that may stand for occurrences after `now`, except those that a person skipped in advance."""
+    """Return the rows that may stand for occurrences after `now`, except those that a person skipped in advance."""
     is_skipped = Run.status == "skipped"
     ahead = or_(is_skipped & (Run.ready_at > now), ~is_skipped & (Run.due_at > now))
     return db.scalars(select(Run).where(Run.cause == "clock", ahead).order_by(Run.due_at)).all()
 
 
 def changed_ahead(db: Session, now: datetime) -> Sequence[str]:
-    """The schedules that somebody made or changed after `now`, or whose pause ended then."""
+    """Return the schedules that somebody made or changed after `now`, or whose pause ended then."""
     by_people = select(AuditEntry.schedule_id).where(AuditEntry.at > now, AuditEntry.schedule_id.is_not(None))
     return db.scalars(union(by_people, select(Schedule.id).where(Schedule.pause_ended_at > now))).all()
 
@@ -53,7 +53,7 @@ def last_success(db: Session, schedule_id: str, until: datetime) -> datetime | N
 
 
 def bring_back(db: Session, now: datetime, *, snooze: timedelta, approval: timedelta) -> None:
-    """Nothing has happened later than `now`, and no wait lasts longer than one that begins then."""
+    """Move times back, so that nothing has happened after `now`, and no wait is longer than one that begins then."""
     latest = [(column, now) for column in (*_PAST, *_WORKED_OUT_AGAIN)]
     latest += [(Finding.snoozed_until, now + snooze), (Approval.expires_at, now + approval)]
     # The runs from before a handover must stay before it.

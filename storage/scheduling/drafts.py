@@ -1,4 +1,4 @@
-"""Requests that wait for their Confirm."""
+"""Store the requests that wait for their Confirm."""
 
 import secrets
 from datetime import datetime, timedelta
@@ -29,5 +29,5 @@ def latest_open(db: Session, person_id: int, now: datetime) -> Draft | None:
 
 
 def close(db: Session, draft_id: str) -> bool:
-    """False if it was closed before. Of two presses at once, this picks the winner."""
+    """Close a draft, or return False if it was closed before. Of two presses at once, this picks the winner."""
     return changed(db, update(Draft).where(Draft.id == draft_id, ~Draft.closed).values(closed=True))

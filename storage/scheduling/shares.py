@@ -1,4 +1,4 @@
-"""Who may use a schedule besides its owner."""
+"""Record who may use a schedule besides its owner."""
 
 from collections.abc import Sequence
 
@@ -13,7 +13,7 @@ def of(db: Session, schedule_id: str) -> Sequence[Share]:
 
 
 def with_person(db: Session, person_id: int) -> set[str]:
-    """The ids of the schedules that are shared with them."""
+    """Return the ids of the schedules that are shared with them."""
     return set(db.scalars(select(Share.schedule_id).where(Share.person_id == person_id)))
 
 

@@ -1,4 +1,4 @@
-"""The tables. Their constraints hold the invariants, so that no order of events can break them."""
+"""These are the tables. Their constraints hold the invariants, so that no order of events can break them."""
 
 from storage.tables.base import Instant, Serial, Table
 from storage.tables.knowledge import Allowance, Document, DocumentKind, Finding, SeenEntry, Severity, Spending

@@ -1,4 +1,4 @@
-"""What all tables share."""
+"""Define what all tables share."""
 
 from datetime import UTC, datetime, timedelta
 from typing import Any, ClassVar, Literal
@@ -17,7 +17,7 @@ NEVER_REUSES_IDS = {"sqlite_autoincrement": True}
 
 
 class Instant(TypeDecorator[datetime]):
-    """An aware datetime, kept as microseconds since 1970: exact, free of zones, and quick to convert."""
+    """This is an aware datetime, kept as microseconds since 1970: exact, free of zones, and quick to convert."""
 
     impl = BigInteger
     cache_ok = True

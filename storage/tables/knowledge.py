@@ -1,4 +1,4 @@
-"""What outlasts a run: findings, memory and spending."""
+"""These tables hold what outlasts a run: findings, memory and spending."""
 
 from datetime import datetime
 from typing import Any, Literal
@@ -13,7 +13,7 @@ DocumentKind = Literal["correction", "reflection", "digest", "dream", "document"
 
 
 class SeenEntry(Table):
-    """An entry of a feed that a run was shown. It counts as seen only if that run succeeded."""
+    """This is an entry of a feed that a run was shown. It counts as seen only if that run succeeded."""
 
     __tablename__ = "seen_entries"
 
@@ -22,7 +22,7 @@ class SeenEntry(Table):
 
 
 class Finding(Table):
-    """One problem, from when it is found until it is resolved."""
+    """This is one problem, from when it is found until it is resolved."""
 
     __tablename__ = "findings"
     __table_args__ = (
@@ -44,10 +44,10 @@ class Finding(Table):
     resolved_at: Mapped[datetime | None]
 
     told_severity: Mapped[Severity | None]
-    """The worst that people have heard. With none, it is new."""
+    """This is the worst that people have heard. With none, it is new."""
     told_at: Mapped[datetime | None]
     critical_since: Mapped[datetime | None]
-    """When people heard that it is critical; cleared once that has been escalated."""
+    """This is when people heard that it is critical. It is cleared once that has been escalated."""
     acknowledged_by: Mapped[str | None]
     snoozed_until: Mapped[datetime | None]
     steady_seconds: Mapped[float | None]
@@ -55,11 +55,11 @@ class Finding(Table):
     clear_since: Mapped[datetime | None]
     note_due: Mapped[bool] = mapped_column(default=False)
     attend_at: Mapped[datetime | None] = mapped_column(index=True)
-    """When something about it next falls due."""
+    """This is when something about it next falls due."""
 
 
 class Document(Table):
-    """A piece of memory. It belongs to one owner and one agent, and no other sees it."""
+    """This is a piece of memory. It belongs to one owner and one agent, and no other sees it."""
 
     __tablename__ = "documents"
     __table_args__ = (Index("ix_documents_of", "owner_id", "agent", "subject"), NEVER_REUSES_IDS)
@@ -73,29 +73,29 @@ class Document(Table):
     summary: Mapped[str]
     text: Mapped[str]
     through_run_id: Mapped[int] = mapped_column(Serial, default=0)
-    """For a digest or a dream, the last run that it covers."""
+    """For a digest or a dream, this is the last run that it covers."""
     created_at: Mapped[datetime]
 
 
 class Spending(Table):
-    """A running total for one day or month."""
+    """This is a running total for one day or month."""
 
     __tablename__ = "spending"
 
     period: Mapped[str] = mapped_column(primary_key=True)
-    """`2027-01` or `2027-01-04`."""
+    """It reads like `2027-01` or `2027-01-04`."""
     scope: Mapped[str] = mapped_column(primary_key=True)
     """`all`, `person:7`, `schedule:k3v9qd`, or `model:7:<name>` for one person's use of a model."""
     tokens: Mapped[int] = mapped_column(BigInteger, default=0)
     dollars: Mapped[float] = mapped_column(default=0)
     guessed_dollars: Mapped[float] = mapped_column(server_default="0")
-    """The part of `dollars` that was counted at a guessed price."""
+    """This is the part of `dollars` that was counted at a guessed price."""
     warned: Mapped[list[Any]] = mapped_column(default=list)
-    """Who has heard what of which cap."""
+    """This records who has heard what of which cap."""
 
 
 class Allowance(Table):
-    """A budget that an admin has set in chat. It wins over the same line of `config.toml`."""
+    """This is a budget that an admin has set in chat. It wins over the same line of `config.toml`."""
 
     __tablename__ = "allowances"
 

@@ -1,4 +1,4 @@
-"""What keeps a thing from happening twice."""
+"""These tables keep things from happening twice."""
 
 from datetime import datetime
 from typing import Any, Literal
@@ -10,7 +10,7 @@ from storage.tables.base import Serial, Table
 
 
 class Leadership(Table):
-    """One row. Each new leader raises the epoch, which ends the say of the one before."""
+    """This table has one row. Each new leader raises the epoch, which ends the say of the one before."""
 
     __tablename__ = "leadership"
 
@@ -18,24 +18,24 @@ class Leadership(Table):
     epoch: Mapped[int]
     seen_at: Mapped[datetime | None]
     clock_reached: Mapped[datetime | None]
-    """The latest time that a leader's clock has shown, by which a clock that was set back is noticed."""
+    """This is the latest time that a leader's clock has shown, by which a clock that was set back is noticed."""
     clock_leaps: Mapped[list[Any] | None]
-    """The recent spans that it passed over, through an outage or a jump, as pairs of Unix times."""
+    """These are the recent spans that it passed over, through an outage or a jump, as pairs of Unix times."""
 
 
 class Outage(Table):
-    """A chat connection or a loop of the leader that has stopped working. Other processes learn of it here."""
+    """This is a chat connection or a loop of the leader that has stopped working. Other processes learn of it here."""
 
     __tablename__ = "outages"
 
     kind: Mapped[Literal["chat", "loop"]] = mapped_column(primary_key=True)
     name: Mapped[str] = mapped_column(primary_key=True)
     epoch: Mapped[int]
-    """Of the leader that wrote it. It says nothing of a later one."""
+    """This is the epoch of the leader that wrote it. The row says nothing of a later one."""
 
 
 class AdminWarning(Table):
-    """A cause of failure that the admins have heard of, and the schedule through which they did."""
+    """This is a cause of failure that the admins have heard of, and the schedule through which they did."""
 
     __tablename__ = "admin_warnings"
 
@@ -52,7 +52,7 @@ class SeenEvent(Table):
 
 
 class InboxEvent(Table):
-    """An event that its platform has been told to forget, and that has not been handled yet."""
+    """This is an event that its platform has been told to forget, and that has not been handled yet."""
 
     __tablename__ = "inbox_events"
 
@@ -62,7 +62,7 @@ class InboxEvent(Table):
 
 
 class Receipt(Table):
-    """What a request with an idempotency key made, so that a repeat makes nothing."""
+    """This records what a request with an idempotency key made, so that a repeat makes nothing."""
 
     __tablename__ = "receipts"
 

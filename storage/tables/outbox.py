@@ -1,4 +1,4 @@
-"""What is to be sent, and what was."""
+"""These tables hold what is to be sent, and what was."""
 
 from datetime import datetime
 from typing import Any, Literal
@@ -12,7 +12,7 @@ DeliveryState = Literal["held", "pending", "sending", "sent", "uncertain", "fail
 
 
 class Delivery(Table):
-    """A row of the outbox: one notice for one address."""
+    """This is a row of the outbox: one notice for one address."""
 
     __tablename__ = "deliveries"
     __table_args__ = (
@@ -40,13 +40,13 @@ class Delivery(Table):
     version: Mapped[int] = mapped_column(default=0)
     parts: Mapped[list[Any] | None]
     message_ids: Mapped[list[Any]] = mapped_column(default=list)
-    """One for each part that is behind us; null for a part that was given up."""
+    """There is one for each part that is behind us, and null for a part that was given up."""
     shown: Mapped[list[Any] | None]
-    """While a card is being updated, the id and the part of each message as it stands."""
+    """While a card is being updated, this holds the id and the part of each message as it stands."""
     outdated: Mapped[bool] = mapped_column(default=False)
     """The notice changed while it was being sent."""
     doubts: Mapped[int] = mapped_column(default=0)
-    """Attempts at the current part that may have landed."""
+    """This counts the attempts at the current part that may have landed."""
     retries: Mapped[int] = mapped_column(default=0)
     trying_since: Mapped[datetime | None]
     not_before: Mapped[datetime]
@@ -55,7 +55,7 @@ class Delivery(Table):
 
 
 class SentMessage(Table):
-    """A message that holds a run's result, so that a reply to it finds that run."""
+    """This is a message that holds a run's result, so that a reply to it finds that run."""
 
     __tablename__ = "sent_messages"
 

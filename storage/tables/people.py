@@ -1,4 +1,4 @@
-"""People, and what stands for them."""
+"""These tables hold people, and what stands for them."""
 
 from datetime import datetime
 from typing import Literal
@@ -31,18 +31,18 @@ class Person(Table):
     id: Mapped[int] = mapped_column(primary_key=True)
     name: Mapped[str]
     zone: Mapped[str | None]
-    """What they told the bot, which wins over their profile."""
+    """This is what they told the bot, which wins over their profile."""
     seen_zone: Mapped[str | None]
-    """The zone that they were last known to be in. A change offers to move their schedules."""
+    """This is the zone that they were last known to be in. A change offers to move their schedules."""
     admin: Mapped[bool] = mapped_column(default=False)
     revoked: Mapped[bool | None]
     left_at: Mapped[datetime | None]
     email: Mapped[str | None]
-    """Only one that they have proved to be theirs."""
+    """It is set only once they have proved it to be theirs."""
     away_until: Mapped[datetime | None]
     stand_in_id: Mapped[int | None] = mapped_column(ForeignKey("people.id"), index=True)
     became_id: Mapped[int | None] = mapped_column(ForeignKey("people.id"))
-    """The person to whom their account was linked. Older records still refer to this row."""
+    """This is the person to whom their account was linked. Older records still refer to this row."""
     accounts: Mapped[list["Account"]] = relationship(lazy="selectin", order_by="Account.address")
 
 
@@ -53,7 +53,7 @@ class Account(Table):
     person_id: Mapped[int] = mapped_column(ForeignKey("people.id"), index=True)
     invited: Mapped[bool] = mapped_column(default=False)
     handle: Mapped[str | None]
-    """The `@name` by which a Telegram mention refers to it."""
+    """This is the `@name` by which a Telegram mention refers to it."""
 
 
 class Invitation(Table):
@@ -68,7 +68,7 @@ class Invitation(Table):
 
 
 class Token(Table):
-    """A secret that stands for a person. Only its hash is kept."""
+    """This is a secret that stands for a person. Only its hash is kept."""
 
     __tablename__ = "tokens"
     __table_args__ = (NEVER_REUSES_IDS,)
@@ -83,7 +83,7 @@ class Token(Table):
 
 
 class Credential(Table):
-    """One person's own secret for a tool server."""
+    """This is one person's own secret for a tool server."""
 
     __tablename__ = "credentials"
 
@@ -103,7 +103,7 @@ class NamedChat(Table):
 
 
 class Draft(Table):
-    """A request between its preview and its Confirm."""
+    """This is a request between its preview and its Confirm."""
 
     __tablename__ = "drafts"
 
@@ -130,14 +130,14 @@ class AuditEntry(Table):
 
 
 class PrivateAddress(Table):
-    """An address on the operator's own network that someone has asked the admins to allow."""
+    """This is an address on the operator's own network that someone has asked the admins to allow."""
 
     __tablename__ = "private_addresses"
     __table_args__ = (Index("one_row_per_address", "fingerprint", unique=True), NEVER_REUSES_IDS)
 
     id: Mapped[int] = mapped_column(Serial, primary_key=True)
     fingerprint: Mapped[str]
-    """A hash of the whole address, which may hold a password."""
+    """This is a hash of the whole address, which may hold a password."""
     shown: Mapped[str]
-    """The address with its secrets masked."""
+    """This is the address with its secrets masked."""
     allowed: Mapped[bool] = mapped_column(default=False)

@@ -1,4 +1,4 @@
-"""Runs, their steps, and what they wait for."""
+"""These tables hold runs, their steps, and what they wait for."""
 
 from datetime import datetime
 from typing import Any, Literal
@@ -43,25 +43,25 @@ class Run(Table):
     actor_id: Mapped[int] = mapped_column(ForeignKey("people.id"))
     status: Mapped[RunStatus]
     attempt: Mapped[int] = mapped_column(default=0)
-    """Raised at each start. Only the current attempt can record anything."""
+    """It is raised at each start. Only the current attempt can record anything."""
     cut_offs: Mapped[int] = mapped_column(default=0)
 
     due_at: Mapped[datetime]
     ready_at: Mapped[datetime]
-    """Since when it could have started."""
+    """This says since when it could have started."""
     started_at: Mapped[datetime | None]
     deadline_at: Mapped[datetime | None]
     lease_until: Mapped[datetime | None]
-    """While a worker has it: when that worker counts as dead, unless it renews this."""
+    """While a worker has the run, that worker counts as dead at this time unless it renews it."""
     finished_at: Mapped[datetime | None]
     seconds_spent: Mapped[float] = mapped_column(default=0)
-    """By earlier attempts."""
+    """This is the running time of earlier attempts."""
     occurrences: Mapped[int] = mapped_column(default=1)
     """One skipped row can stand for many."""
     late: Mapped[bool] = mapped_column(default=False)
 
     plan: Mapped[str | None]
-    """The schedule's plan when the run started."""
+    """This is the schedule's plan when the run started."""
     mandate: Mapped[int | None]
     holds: Mapped[bool | None]
     """While it waits, later runs do not start."""
@@ -69,23 +69,25 @@ class Run(Table):
     since: Mapped[datetime | None]
     instructions: Mapped[str | None]
     context: Mapped[str | None]
-    """Data for the agent that gives no orders and names no address: a trigger's body, or the report asked about."""
+    """This is data for the agent that gives no orders and names no address: a trigger's body, or the report asked
+    about.
+    """
 
     thread_id: Mapped[int | None] = mapped_column(Serial)
     """The first run of the conversation that this one is a turn of. Only runs that woke an agent have one."""
     thread_name: Mapped[str | None]
     reserved: Mapped[dict[str, Any] | None]
-    """The dollars and tokens that it may still spend, which no other run can count on."""
+    """These are the dollars and tokens that it may still spend, which no other run can count on."""
 
     text: Mapped[str | None]
     data: Mapped[dict[str, Any] | None]
     files: Mapped[dict[str, Any] | None] = mapped_column(deferred=True)
-    """The text of each file that came with its report, by name."""
+    """This holds the text of each file that came with its report, by name."""
     error: Mapped[str | None]
 
 
 class Step(Table):
-    """A model's turn or a tool call. A run that starts again replays its steps instead of repeating them."""
+    """This is a model's turn or a tool call. A run that starts again replays its steps instead of repeating them."""
 
     __tablename__ = "steps"
     __table_args__ = (Index("one_step_per_key", "run_id", "key", unique=True),)
@@ -107,7 +109,7 @@ class Step(Table):
 
 
 class Approval(Table):
-    """A call that waits for a person's decision, or a question that waits for their answer."""
+    """This is a call that waits for a person's decision, or a question that waits for their answer."""
 
     __tablename__ = "approvals"
     __table_args__ = (
@@ -121,13 +123,16 @@ class Approval(Table):
     run_id: Mapped[int] = mapped_column(Serial, ForeignKey("runs.id", ondelete="CASCADE"), index=True)
     step_key: Mapped[str]
     card: Mapped[int | None] = mapped_column(Serial, index=True)
-    """The id of the first approval on its card. Until it has one, nobody has seen it, and nobody can decide it."""
+    """This is the id of the first approval on its card.
+
+    Until it has one, nobody has seen it, and nobody can decide it.
+    """
 
     kind: Mapped[Literal["call", "question"]]
     tool: Mapped[str]
     arguments: Mapped[dict[str, Any]]
     detail: Mapped[dict[str, Any]]
-    """What the card and the executor need besides: the tool's source, class and schema, and why it asks."""
+    """This is what the card and the executor need besides: the tool's source, class and schema, and why it asks."""
 
     state: Mapped[ApprovalState] = mapped_column(default="pending")
     updated_at: Mapped[datetime | None] = time_of_last_update()
@@ -135,9 +140,9 @@ class Approval(Table):
     reminded: Mapped[bool] = mapped_column(default=False)
     decided_by: Mapped[int | None] = mapped_column(ForeignKey("people.id"))
     edited: Mapped[dict[str, Any] | None]
-    """The arguments that the person approved instead."""
+    """These are the arguments that the person approved instead."""
     result: Mapped[str | None]
-    """The tool's result, the reason for a denial, or the answer."""
+    """This is the tool's result, the reason for a denial, or the answer."""
     told: Mapped[bool] = mapped_column(default=False)
     """The model has heard how it ended."""
 

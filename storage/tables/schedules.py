@@ -1,4 +1,4 @@
-"""Schedules, and who may use them."""
+"""These tables hold schedules, and who may use them."""
 
 from datetime import datetime
 from typing import Any, Literal
@@ -48,16 +48,16 @@ class Schedule(Table):
     """A person gave it this name. Any other name was made from its words, and is as private as they are."""
     created_at: Mapped[datetime]
     revision: Mapped[int] = mapped_column(default=1)
-    """Raised by each edit or change of status, so that a claim made from an older reading changes nothing."""
+    """It is raised by each edit or change of status, so that a claim made from an older reading changes nothing."""
 
     mandate: Mapped[int] = mapped_column(default=1)
-    """Raised when its owner takes back what it was allowed to do. A run from before then can no longer write."""
+    """It is raised when its owner takes back what it was allowed to do. A run from before then can no longer write."""
     grants: Mapped[list[Any] | None]
-    """The tools that need no approval until it is edited."""
+    """These are the tools that need no approval until it is edited."""
     stands_for: Mapped[str | None]
     """A rehearsal runs on a copy of its schedule, so that nothing of it is remembered."""
     conversation: Mapped[str | None]
-    """The address of the thread or the direct messages in which its owner talks to an agent."""
+    """This is the address of the thread or the direct messages in which its owner talks to an agent."""
     trigger_hash: Mapped[str | None]
 
     # Both are text that the scheduler reads row by row: one that is unreadable then fails alone.
@@ -70,38 +70,41 @@ class Schedule(Table):
     pause_reason: Mapped[str | None]
     resume_at: Mapped[datetime | None]
     pause_ended_at: Mapped[datetime | None]
-    """The `resume_at` that the clock last acted on. If the clock was wrong, the pause goes on."""
+    """This is the `resume_at` that the clock last acted on. If the clock was wrong, the pause goes on."""
     next_run_at: Mapped[datetime | None]
-    """While paused, the first occurrence that was passed over."""
+    """While it is paused, this is the first occurrence that was passed over."""
 
     run_count: Mapped[int] = mapped_column(default=0)
     covered_until: Mapped[datetime | None]
-    """Where the period of the next clock-started run begins."""
+    """This is where the period of the next clock-started run begins."""
     succeeded_at: Mapped[datetime | None]
     gate_output: Mapped[str | None] = mapped_column(deferred=True)
-    """What the gate showed when the agent last did its job."""
+    """This is what the gate showed when the agent last did its job."""
     gate_open: Mapped[bool] = mapped_column(default=False)
     """The agent has woken since without finishing its job, so the next run wakes it whatever the gate shows."""
     remembers_private: Mapped[bool] = mapped_column(default=False)
     """One of its runs held private data, so what later runs remember of it is private too."""
     last_seen: Mapped[str | None]
-    """A hash of what its agent last read."""
+    """This is a hash of what its agent last read."""
     learned_nothing: Mapped[int] = mapped_column(default=0)
     """The runs in a row that read just the same."""
     watchdog_at: Mapped[datetime | None]
-    """When the watchdog last closed one of its runs."""
+    """This is when the watchdog last closed one of its runs."""
     failed_checks: Mapped[int] = mapped_column(default=0)
     failures: Mapped[int] = mapped_column(default=0)
     failure_causes: Mapped[dict[str, Any] | None]
-    """Each cause that the owner has heard of since the last success, and its reason."""
+    """This holds each cause that the owner has heard of since the last success, and its reason."""
     delivery_faults: Mapped[dict[str, Any] | None]
-    """For each destination whose last delivery failed: `reason`, and whether it is `gone`."""
+    """For each destination whose last delivery failed, this holds the `reason` and whether it is `gone`."""
 
     owner: Mapped[Person] = relationship(lazy="raise")
 
     @property
     def real_id(self) -> str:
-        """Whose history, memory and budget its runs draw on: its own, unless it is a rehearsal's copy."""
+        """Return the id whose history, memory and budget its runs draw on.
+
+        That is its own, unless it is a rehearsal's copy.
+        """
         return self.stands_for or self.id
 
     def belongs_to(self, person_id: int, *, as_of: datetime) -> bool:

@@ -1,4 +1,4 @@
-"""The pages. They hold no script, and load nothing."""
+"""These are the pages. They hold no script, and load nothing."""
 
 from bot.web.pages import runs, schedules, signing_in, waiting
 from bot.web.pages.rendering import CONTENT_POLICY, fault_page

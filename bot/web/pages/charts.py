@@ -1,4 +1,4 @@
-"""The geometry of a bar chart, which a template draws."""
+"""Work out the geometry of a bar chart, which a template draws."""
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
@@ -26,7 +26,7 @@ class Chart:
         return max((bar.value for bar in self.bars), default=0)
 
     def height(self, bar: Bar) -> float:
-        """In percent. Anything above nothing is tall enough to see."""
+        """Return a height in percent. Anything above nothing is tall enough to see."""
         return round(max(1.5, 100 * bar.value / self.top), 1) if bar.value > 0 else 0
 
 
@@ -35,7 +35,7 @@ def seconds(value: float) -> str:
 
 
 def durations(entries: Sequence[Entry]) -> Chart:
-    """Without the time for which a run waited for a person."""
+    """Chart the runs' durations, without the time for which a run waited for a person."""
     bars = [
         Bar(
             f"{schedule.name}, run {run.id}",

@@ -1,4 +1,4 @@
-"""From a template to a page. Everything is escaped, and a report becomes HTML only through `bot.markup`."""
+"""Turn a template into a page. Everything is escaped, and a report becomes HTML only through `bot.markup`."""
 
 import asyncio
 import base64
@@ -67,7 +67,7 @@ async def render(request: Request, asker: Asker, template: str, /, **values: Any
 
 
 def bare(template: str, status: int = 200, /, **values: Any) -> HTMLResponse:
-    """For someone who may not be signed in."""
+    """Render a page for someone who may not be signed in."""
     return HTMLResponse(_templates.get_template(template).render(me=None, pressed=False, **values), status)
 
 
