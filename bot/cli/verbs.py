@@ -27,6 +27,8 @@ _Yes = Annotated[bool, typer.Option("--yes", "-y", help="Confirm, where it asks.
 def add_verb(app: typer.Typer, verb: type[Verb[Any]]) -> None:
     async def subcommand(words: list[str] | None, as_json: bool, yes: bool = False, **given: Any) -> None:
         flags = {name: value for name in _flags(verb) if (value := given.pop(name)) is not None}
+        if as_json and "as_json" in verb.model_fields:
+            flags["as_json"] = True
         async with operator() as (asker, chats):
             check_usage(asker, verb, " ".join(words or ()))
             said = await verb.read_arguments(asker, words or [])

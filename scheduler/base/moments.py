@@ -1,4 +1,4 @@
-"""The present, and how an instant is written for people."""
+"""Tell the present, and write instants, spans, counts and excerpts for people."""
 
 from datetime import UTC, datetime, timedelta
 from zoneinfo import ZoneInfo
@@ -19,6 +19,11 @@ def day_and_time(instant: datetime, zone: ZoneInfo) -> str:
 
 def counted(number: float, noun: str) -> str:
     return f"{number:,.10g} {noun}{'' if number == 1 else 's'}"
+
+
+def excerpt(text: str, length: int = 200) -> str:
+    flat = " ".join(text[: 2 * length].split())
+    return flat if len(flat) <= length and len(text) <= 2 * length else f"{flat[:length]}…"
 
 
 def spelled(span: timedelta) -> str:

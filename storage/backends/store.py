@@ -60,7 +60,7 @@ class Store(Protocol):
         """
 
     def wait_before_retry(self, error: BaseException) -> float | None:
-        """Return the seconds after which a write that could not begin should try again, or None if that is of no use."""
+        """Return in how many seconds a write that could not begin should try again, or None if that is of no use."""
 
     def migration_lock(self) -> AbstractContextManager[object]:
         """Make it ready for tables, and keep other processes from migrating it meanwhile. Raises `Unusable`."""
