@@ -8,8 +8,7 @@ from typing import Annotated, Any
 import typer
 from pydantic import BaseModel
 
-from bot.commands.drafts.options import Options
-from scheduler.model.preferences import ForAgents, ForAlerts, ForChecks, ForMessages, Preferences
+from scheduler.model.options import ForAgents, ForAlerts, ForChecks, ForMessages, Options, Preferences
 
 Subcommand = Callable[..., Awaitable[None]]
 
@@ -24,13 +23,17 @@ _AUDIENCES: dict[str, type[BaseModel]] = {
 
 def parameters(left_out: Collection[str]) -> dict[str, object]:
     """Return the annotation of each option's flag, by its name."""
-    described = (name for name, field in Options.model_fields.items() if field.description and name not in left_out)
+    described = (
+        name for name, field in Options.model_fields.items() if field.description and name not in (*left_out, "text")
+    )
     return {name: _annotation(name) for name in sorted(described, key=lambda name: name in Preferences.model_fields)}
 
 
 def takes_options(*, leave_out: Collection[str] = ()) -> Callable[[Subcommand], Subcommand]:
     """Put a sentence and each described field of `Options` in the place of the parameter `options`."""
-    described = (name for name, field in Options.model_fields.items() if field.description and name not in leave_out)
+    described = (
+        name for name, field in Options.model_fields.items() if field.description and name not in (*leave_out, "text")
+    )
     names = sorted(described, key=lambda name: name in Preferences.model_fields)
 
     def decorate(subcommand: Subcommand) -> Subcommand:

@@ -1,18 +1,20 @@
-"""What a schedule does, apart from when. A run takes a copy as it starts."""
+"""A plan is what a schedule does, once it has been checked. A run takes a copy as it starts."""
 
+import re
 from datetime import timedelta
-from typing import Literal
+from typing import Any
 
 from pydantic import Field
 
-from scheduler.model.preferences import Preferences
+from scheduler.model.options import JOB_OPTIONS, ON_DEMAND, Mark, Preferences
+from scheduler.model.options import Job as Job  # SHIM
+from scheduler.timing import Recurrence
 from storage.tables import Run
 
-Job = Literal["message", "command", "check", "agent", "heartbeat", "dream", "digest"]
-"""A heartbeat is an agent with a ready-made brief. A dream and a digest fold runs into memory."""
-
 LONGEST_AGENT_MINUTES = 60
-GATES = ("gate_url", "gate_tool", "gate_command")
+GATES = Preferences.marked(Mark.SECRET)
+
+_CHANNEL_NAME = re.compile(r"(?<![\w/&#])#(?!\d+\b)[\w-]+")
 
 
 class Plan(Preferences):
@@ -32,7 +34,7 @@ class Plan(Preferences):
 
     @property
     def has_brief(self) -> bool:
-        """An agent carries it out with tools, as opposed to a model that only folds runs into memory."""
+        """Return whether an agent carries it out with tools. A dream or a digest uses a model, but no tools."""
         return self.job in ("agent", "heartbeat")
 
     @property
@@ -45,7 +47,7 @@ class Plan(Preferences):
 
     @property
     def with_secrets(self) -> str:
-        """All its words that may hold a password or a key. A message has none, as it is written to be read."""
+        """Return all its words that may hold a password or a key. A message has none, as it is written to be read."""
         return "" if self.job == "message" else f"{self.text}\n{self.gate or ''}"
 
     @property
@@ -54,17 +56,8 @@ class Plan(Preferences):
 
     @property
     def mandate(self) -> tuple[object, ...]:
-        """What the owner has asked for and allowed. When it changes, approvals that are pending no longer apply."""
-        return (
-            self.job,
-            self.text,
-            self.agent,
-            self.tools,
-            self.workspace,
-            self.writes,
-            self.destructive,
-            self.approvers,
-        )
+        """Return what the owner has asked for and allowed. When it changes, pending approvals no longer apply."""
+        return self.job, self.text, *(getattr(self, name) for name in self.marked(Mark.MANDATE))
 
     def but(self, **changes: object) -> "Plan":
         return self.model_copy(update=changes)
@@ -78,5 +71,25 @@ class Plan(Preferences):
 
     @staticmethod
     def of(run: Run) -> "Plan":
-        """The copy that a run took as it started."""
+        """Return the copy that a run took as it started."""
         return Plan.from_text(run.plan or "")
+
+
+def channel_names(text: str) -> list[str]:
+    return list(dict.fromkeys(_CHANNEL_NAME.findall(text)))
+
+
+def options_of(name: str, plan: Plan, recurrence: Recurrence) -> dict[str, Any]:
+    """Return the options that would make this schedule again."""
+    entry = {
+        "name": name,
+        "when": ON_DEMAND if recurrence.is_never else recurrence.to_text(),
+        "tz": recurrence.zone.key,
+        JOB_OPTIONS.get(plan.job, "text"): plan.text,
+        "to": list(plan.destinations) or ["thread"],
+        "mode": plan.mode if plan.job in ("check", "heartbeat") else None,
+        "mentions": plan.mentions | plan.channels,
+        "reads": None if channel_names(plan.text) else list(plan.channels),
+    }
+    chosen = plan.model_dump(include=set(Preferences.model_fields), exclude_defaults=True)
+    return {key: value for key, value in entry.items() if value} | chosen

@@ -9,9 +9,8 @@ from bot.cards import Button, text_card
 from bot.chat import Answer, Field, Form, Prompt, Reply
 from bot.commands.context import Asker
 from bot.commands.drafts import editor_fields, editor_timing, previews
-from bot.commands.drafts.options import JOB_OPTIONS, Options, options_of
+from bot.commands.drafts.sentences import read_timing
 from bot.commands.drafts.stored_drafts import CLOSED, Opened, Wish, open_draft
-from bot.commands.drafts.validation import read_timing, with_secrets, zone_for
 from bot.commands.language import edits, retiming
 from bot.commands.registry import button, prompting
 from bot.commands.schedules import schedule_cards
@@ -19,6 +18,10 @@ from scheduler.base.errors import Refusal
 from scheduler.base.moments import now
 from scheduler.lifecycle import lifecycle
 from scheduler.lifecycle.lifecycle import Blueprint
+from scheduler.model.options import JOB_OPTIONS, Options
+from scheduler.model.plan import options_of
+from scheduler.schedules.plan_text import assumed
+from scheduler.schedules.validation import with_secrets, zone_for
 from storage.tables import Schedule
 
 _WHAT = {"task", "text", *JOB_OPTIONS.values()}
@@ -109,7 +112,7 @@ def _form(asker: Asker, draft_id: str, wish: Wish, entered: Mapping[str, str]) -
         request = read_timing(options, zone_for(asker, options), now())
         lines = [
             *schedule_cards.timing_lines(request.recurrence, request.recurrence.after(now())),
-            *schedule_cards.assumed(request),
+            *assumed(request),
         ]
     except Refusal as refusal:
         lines = [str(refusal)]

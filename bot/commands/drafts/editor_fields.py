@@ -6,13 +6,12 @@ from typing import Any
 from bot.chat import Field
 from bot.commands.context import Asker
 from bot.commands.drafts import editor_timing
-from bot.commands.drafts.options import JOB_OPTIONS
 from bot.commands.language import edits
-from bot.commands.schedules.plan_text import shown_options, shown_text, written
 from scheduler.base.errors import Refusal
 from scheduler.lifecycle.lifecycle import Blueprint
+from scheduler.model.options import DEFAULT_AGENT, JOB_OPTIONS, NOTHING, Preferences
 from scheduler.model.plan import Plan
-from scheduler.model.preferences import DEFAULT_AGENT, NOTHING, Preferences
+from scheduler.schedules.plan_text import shown_options, shown_text, written
 
 Values = Mapping[str, str]
 

@@ -1,9 +1,9 @@
 """Another person's change to what a schedule does, or where it goes, waits for its owner's Confirm."""
 
 from bot.commands.context import Asker
-from bot.commands.drafts.options import Options
 from bot.commands.drafts.stored_drafts import Wish
 from bot.commands.drafts.validation import recompose
+from bot.commands.schedules import schedule_cards
 from scheduler.base.errors import NotAllowed, Refusal
 from scheduler.base.masking import secrets_in
 from scheduler.base.moments import now
@@ -11,6 +11,8 @@ from scheduler.core import access, visibility
 from scheduler.core.transaction import Transaction
 from scheduler.lifecycle import lifecycle
 from scheduler.model.notices import Note
+from scheduler.model.options import Options
+from scheduler.schedules.validation import Checked
 from storage.tables import Schedule
 
 
@@ -30,7 +32,7 @@ async def ask_owner(asker: Asker, schedule: Schedule, options: Options) -> str:
 
     def send(tx: Transaction) -> None:
         draft_id = Wish(options=options, address=owner.account, edits=schedule.id).add(tx, owner.id)
-        text = proposal.change_text("It runs with your rights.")
+        text = change_text(proposal, "It runs with your rights.")
         title = f"{asker.actor.name} proposes to change {schedule.name}"
         buttons = {"Confirm": f"confirm:{draft_id}", "Cancel": f"drop:{draft_id}"}
         tx.send(Note(schedule_id=schedule.id, title=title, text=text, buttons=buttons), owner.accounts)
@@ -38,3 +40,8 @@ async def ask_owner(asker: Asker, schedule: Schedule, options: Options) -> str:
 
     await duly.write(send)
     return f"Only its owner, {name}, can change what {schedule.name} does or where it goes. I've asked them to confirm."
+
+
+def change_text(checked: Checked, *more_notes: str) -> str:
+    lines = schedule_cards.blueprint_lines(checked.shown, checked.first_run)
+    return "\n".join([*(checked.changes or ["That changes nothing."]), "", *lines, *checked.notes, *more_notes])

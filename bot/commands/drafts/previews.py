@@ -7,9 +7,8 @@ from bot.cards import Button, text_card
 from bot.chat import Prompt, Reply
 from bot.commands.context import Asker
 from bot.commands.drafts import address_verbs, owner_consent
-from bot.commands.drafts.options import Options
+from bot.commands.drafts.sentences import read_timing, with_usual_timing
 from bot.commands.drafts.stored_drafts import CLOSED, Opened, Wish, open_draft
-from bot.commands.drafts.validation import NeedsOwner, read_timing, with_usual_timing, zone_for
 from bot.commands.memory import conversations
 from bot.commands.registry import button, prompting
 from bot.commands.schedules import actions, queries, records, schedule_cards
@@ -18,6 +17,8 @@ from scheduler.base.loading import load
 from scheduler.base.masking import masked, unmasked
 from scheduler.base.moments import now
 from scheduler.core.transaction import Transaction
+from scheduler.model.options import Options
+from scheduler.schedules.validation import NeedsOwner, zone_for
 from scheduler.timing import Ambiguous, NotUnderstood, Reading, Recurrence, TimingError, find_zone
 from storage.access import people
 from storage.scheduling import drafts
@@ -65,7 +66,9 @@ async def preview(asker: Asker, wish: Wish, *notes: str) -> Reply:
     if wish.reworded:
         notes = (*notes, f"A model reworded your timing as “{wish.options.when}”. Check the dates.")
     if wish.edits:
-        card = schedule_cards.change_card(proposal.shown.name, proposal.change_text(*notes), await wish.keep(asker, at))
+        card = schedule_cards.change_card(
+            proposal.shown.name, owner_consent.change_text(proposal, *notes), await wish.keep(asker, at)
+        )
         return Reply(card, private=True)
     if blueprint.plan.job != "message":
         notes = (*await (await load("bot.commands.drafts.preview_notes")).outlook(asker, blueprint), *notes)

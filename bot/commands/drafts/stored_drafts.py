@@ -7,11 +7,11 @@ from typing import Any
 from pydantic import BaseModel, ConfigDict
 
 from bot.commands.context import Asker
-from bot.commands.drafts.options import Options
 from bot.commands.drafts.validation import Proposal, compose, recompose
 from scheduler.base.errors import Conflict, Refusal
 from scheduler.base.moments import now
 from scheduler.core.transaction import Transaction
+from scheduler.model.options import Options
 from storage.scheduling import drafts
 from storage.tables import Draft
 

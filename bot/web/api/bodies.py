@@ -6,10 +6,9 @@ from typing import TYPE_CHECKING, Annotated, Any, Literal, Self, TypeAlias, get_
 from pydantic import BaseModel, ConfigDict, Field, create_model, model_validator
 from pydantic.fields import FieldInfo
 
-from bot.commands.drafts.options import Options
 from bot.web.api.shapes import Moment
 from scheduler.base.errors import Refusal
-from scheduler.model.preferences import NOTHING, Preferences
+from scheduler.model.options import NOTHING, Options, Preferences
 
 _NUMBERS = ("deadline", "late_limit", "remind", "escalate_after", "max_latency")
 _WHOLE_NUMBERS = ("expect_status", "cert_days", "failures", "replan_every")
