@@ -19,12 +19,13 @@ from scheduler.base.errors import Refusal
 from scheduler.base.loading import load
 from scheduler.base.moments import counted
 from scheduler.config.files import ToolRules
-from scheduler.config.settings import Settings
+from scheduler.config.platforms import SPECS, built_in_sources
+from scheduler.config.settings import groups
 from scheduler.core import credentials
 from scheduler.core.installation import Installation
 from scheduler.model.outcome import RunFailed
 from scheduler.model.tool import Effect, Tool
-from scheduler.model.tool_sources import BUILT_IN_NAMES, could_give
+from scheduler.model.tool_sources import could_give
 from scheduler.tools.policy import class_of
 from storage import schema
 from storage.backends.sqlite import SqliteFile
@@ -37,15 +38,15 @@ async def doctor(as_json: AsJson = False) -> None:
     """Check the tokens, the scopes, the models, the tool servers, and the coding agents with their workspaces."""
     async with operator() as (asker, chats):
         duly = asker.duly
-        groups = await asyncio.gather(
+        found = await asyncio.gather(
             *(chat.diagnose() for chat in chats.all().values()),
             *(check_model(duly, name) for name in _models_in_use(duly)),
             _tools(duly),
-            *(_coding(duly, "try_agent", name) for name, agent in duly.config.agents.items() if agent.acp),
-            *(_coding(duly, "try_workspace", name) for name in duly.config.workspaces),
+            *(_coding(duly, name, is_agent=True) for name, agent in duly.config.agents.items() if agent.acp),
+            *(_coding(duly, name, is_agent=False) for name in duly.config.workspaces),
         )
-        groups.append(await duly.db.read(_stored))
-        checks = [*_settings(asker), *(Check(check.passed, mask(check.text)) for group in groups for check in group)]
+        found.append(await duly.db.read(_stored))
+        checks = [*_settings(asker), *(Check(check.passed, mask(check.text)) for group in found for check in group)]
     lines = [f"{'✓' if check.passed else '✗'} {check.text}" for check in checks]
     put(as_json, lambda: list(map(asdict, checks)), lambda: text_card("\n".join(lines)))
     if failed := sum(not check.passed for check in checks):
@@ -56,11 +57,15 @@ async def doctor(as_json: AsJson = False) -> None:
 def _settings(asker: Asker) -> list[Check]:
     duly = asker.duly
     checks = [Check(True, f"The database is {duly.db.store.name}."), Check(True, f"The time zone is {asker.zone}.")]
-    if duly.settings.slack_app_token and not duly.settings.slack_bot_token:
-        checks.append(Check(False, "SLACK_APP_TOKEN is set without SLACK_BOT_TOKEN. Set both."))
+    checks += (
+        Check(False, f"{name} is set without {spec.needs}. Set both.")
+        for spec in SPECS.values()
+        if not duly.settings.has(spec)
+        for name in duly.settings.secrets_of(spec)
+    )
     if not isinstance(duly.db.store, SqliteFile) and (left := duly.settings.home / DEFAULT_FILE).exists():
         checks.append(Check(False, f"{left} is not in use. Bring it over with `duly move`, or take it away."))
-    known = [field.alias for field in Settings.model_fields.values() if field.alias]
+    known = [name for group in groups() for name in group.names()]
     unknown = (name for name in duly.settings.variables if name.startswith("DULY_") and name not in known)
     typos = ((name, meant) for name in unknown for meant in get_close_matches(name, known, 1, 0.9))
     return checks + [Check(False, f"{name} is not a setting. Did you mean {meant}?") for name, meant in typos]
@@ -87,7 +92,9 @@ async def check_model(duly: Installation, name: str | None) -> list[Check]:
             Check(True, "No model is set, so only messages, checks and commands can be scheduled. See `duly init`.")
         ]
     try:
-        probe = await load("scheduler.agent.probe")
+        await load("scheduler.agent.probe")
+        from scheduler.agent import probe
+
         async with asyncio.timeout(MODEL_PATIENCE):
             return [Check(True, await probe.try_model(duly, name))]
     except (Refusal, RunFailed) as error:
@@ -96,11 +103,14 @@ async def check_model(duly: Installation, name: str | None) -> list[Check]:
         return [Check(False, f"The model {name} did not answer in {MODEL_PATIENCE} seconds. Check its server.")]
 
 
-async def _coding(duly: Installation, trial: str, name: str) -> list[Check]:
-    diagnosis = await load("scheduler.coding.diagnosis")
+async def _coding(duly: Installation, name: str, *, is_agent: bool) -> list[Check]:
+    await load("scheduler.coding.diagnosis")
+    from scheduler.coding import diagnosis
+
+    trial = diagnosis.try_agent if is_agent else diagnosis.try_workspace
     try:
         async with asyncio.timeout(MODEL_PATIENCE):
-            return [Check(True, await getattr(diagnosis, trial)(duly, name))]
+            return [Check(True, await trial(duly, name))]
     except Refusal as refusal:
         return [Check(False, str(refusal))]
     except TimeoutError:
@@ -121,7 +131,7 @@ async def _tools(duly: Installation) -> list[Check]:
         checks += (
             check
             for name, agent in duly.config.agents.items()
-            for check in _strays(f"agents.{name}", agent, known, BUILT_IN_NAMES)
+            for check in _strays(f"agents.{name}", agent, known, built_in_sources())
         )
     return checks
 

@@ -10,7 +10,8 @@ from pydantic import ValidationError
 from bot.cli.base import command, operator, warn
 from bot.commands.people.invitations import VALID_FOR, invitation_link
 from scheduler.base.errors import Refusal, first_fault
-from scheduler.config.settings import Settings, home, machine_zone
+from scheduler.config.platforms import SPECS
+from scheduler.config.settings import groups, home, machine_zone
 
 
 class _Form:
@@ -23,14 +24,15 @@ class _Form:
         self.saved = {name: value for name, value in dotenv_values(path, encoding="utf-8-sig").items() if value}
 
     def ask(self, name: str, question: str, *, default: str = "", choices: list[str] | None = None) -> str:
-        secret = name.endswith(("_TOKEN", "_KEY"))
+        group = next(each for each in groups() if name in each.names())
+        secret = not group.model_fields[group.names()[name]].repr
         default = self.saved.get(name, default)
         shown = ("saved" if secret else default) if default else "skip"
         while True:
             answer = _read(f"{question} [{shown}]", hidden=secret) or default
             answer = {str(number): choice for number, choice in enumerate(choices or (), 1)}.get(answer, answer)
             try:
-                Settings.model_validate({name: answer} if answer else {})
+                group.model_validate({name: answer} if answer else {})
             except ValidationError as error:
                 warn([first_fault(error)])
                 if any(fault["loc"][0] == name for fault in error.errors()):
@@ -48,9 +50,8 @@ def init() -> None:
         warn([f"I can't use {home() / '.env'}: {error}."])
         raise typer.Exit(1) from None
     print("Press Enter to keep what is in brackets.")
-    _ask_slack(form)
-    print("\nTelegram: send /newbot to @BotFather, which gives you a token.")
-    form.ask("TELEGRAM_BOT_TOKEN", "Telegram bot token")
+    for spec in SPECS.values():
+        spec.ask(form.ask)
     print()
     form.ask("DULY_TIMEZONE", "Time zone, for people whose own is not known", default=_machine_zone())
     _ask_model(form)
@@ -72,15 +73,6 @@ def _machine_zone() -> str:
         return machine_zone().key
     except Refusal:
         return ""
-
-
-def _ask_slack(form: _Form) -> None:
-    from bot.slack import setup_link
-
-    print(f"\nSlack: create the app with this link, and install it in your workspace.\n{setup_link()}")
-    if form.ask("SLACK_BOT_TOKEN", "Slack bot token (xoxb-…, under OAuth & Permissions)"):
-        form.ask("SLACK_APP_TOKEN", "Slack app token (xapp-…, under Basic Information, with connections:write)")
-        form.ask("DULY_ADMINS", "Admins, such as slack:U123 (Profile, Copy member ID)")
 
 
 def _ask_model(form: _Form) -> None:
@@ -108,6 +100,6 @@ def _models_at(url: str, key: str) -> list[str]:
 @command
 async def _invite_admin() -> None:
     async with operator() as (asker, _):
-        if asker.duly.settings.telegram_bot_token:
-            link = await invitation_link(asker.duly, admin=True)
-            print(f"To become an admin on Telegram, open this link. It works once, for {VALID_FOR.days} days:\n{link}")
+        if asker.duly.settings.has(spec := SPECS[asker.duly.inviting()]):
+            link, where = await invitation_link(asker.duly, admin=True), spec.name.title()
+            print(f"To become an admin on {where}, open this link. It works once, for {VALID_FOR.days} days:\n{link}")

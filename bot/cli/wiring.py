@@ -2,17 +2,22 @@
 
 from collections.abc import AsyncIterator
 from contextlib import AsyncExitStack, asynccontextmanager
+from typing import cast
 from urllib.parse import unquote, urlsplit
 
+from bot import mail, slack, telegram, webhook
 from bot.chat import Chat
 from bot.cli.database import open_database
 from scheduler.base.masking import Mask
 from scheduler.config.files import Config, load_config, load_servers
+from scheduler.config.platforms import SPECS, is_chat, register
 from scheduler.config.settings import Settings
 from scheduler.core.installation import Installation
 from scheduler.mcp.servers import Servers
 from scheduler.model.platform import Platform
 from scheduler.providers.models import Models
+
+register(slack.SPEC, telegram.SPEC, mail.SPEC, webhook.SPEC)
 
 
 class Chats:
@@ -20,50 +25,25 @@ class Chats:
 
     def __init__(self, settings: Settings, config: Config, closing: AsyncExitStack) -> None:
         self._settings, self._config, self._closing = settings, config, closing
-        self._made: dict[str, Chat] = {}
-        self._mail: Platform | None = None
-        tokens = {"slack": settings.slack_bot_token, "telegram": settings.telegram_bot_token}
-        self._tokens = {name: token for name, token in tokens.items() if token}
-        self.names = [*self._tokens, *(["email"] if settings.smtp_url else []), "webhook"]
+        self._made: dict[str, Platform] = {}
+        self.names = [name for name, spec in SPECS.items() if settings.has(spec)]
 
     def get(self, name: str) -> Platform | None:
-        if name == "email" and self._settings.smtp_url:
-            from bot.mail import Mail
-
-            self._mail = self._mail or Mail(self._settings.smtp_url)
-            return self._mail
-        if name == "webhook":
-            from bot.webhook import Webhooks
-
-            return Webhooks(self._config.webhooks, self._settings.variables)
-        return self._chat(name) if name in self._tokens else None
+        if name in self.names and name not in self._made:
+            self._made[name] = SPECS[name].make(self._settings, self._config)
+            if is_chat(name):
+                self._closing.push_async_callback(cast(Chat, self._made[name]).close)
+        return self._made.get(name)
 
     def all(self) -> dict[str, Chat]:
-        """Those that people also talk to."""
-        return {name: self._chat(name) for name in self._tokens}
-
-    def _chat(self, name: str) -> Chat:
-        if name not in self._made:
-            self._made[name] = self._make(name)
-            self._closing.push_async_callback(self._made[name].close)
-        return self._made[name]
-
-    def _make(self, name: str) -> Chat:
-        settings, token = self._settings, self._tokens[name]
-        if name == "slack":
-            from bot.slack import Slack
-
-            return Slack(
-                token, settings.slack_app_token, api_url=settings.slack_api_url, command=settings.slack_command
-            )
-        from bot.telegram import Telegram
-
-        return Telegram(token, api_url=settings.telegram_api_url)
+        """Return the platforms that people also talk to."""
+        return {name: cast(Chat, self.get(name)) for name in self.names if is_chat(name)}
 
 
 @asynccontextmanager
 async def installed(settings: Settings, mask: Mask) -> AsyncIterator[tuple[Installation, Chats]]:
     mask.add_named(settings.variables)
+    mask.add(secret for spec in SPECS.values() for secret in settings.secrets_of(spec).values())
     config = load_config(settings.home)
     defined = load_servers(settings.home, config)
     keys = (settings.variables.get(model.key_variable or "", "") for model in config.models.values())

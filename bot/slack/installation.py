@@ -1,19 +1,10 @@
-"""Creating the Slack app, and checking that it was installed as duly needs."""
-
-from importlib.metadata import distribution
-from urllib.parse import quote
+"""Check that the Slack app was installed as duly needs."""
 
 from bot.chat import Check
 from bot.slack.api import Api
 from bot.slack.errors import APP_TOKEN, BOT_TOKEN
 from bot.slack.scopes import SCOPES, advice
 from scheduler.model.platform import Broken, PlatformError
-
-
-def setup_link() -> str:
-    """The page on which Slack creates the app from duly's manifest."""
-    manifest = distribution("duly").locate_file("duly/manifest.yml").read_text()
-    return f"https://api.slack.com/apps?new_app=1&manifest_yaml={quote(manifest, safe='')}"
 
 
 async def check_bot_token(api: Api) -> list[Check]:

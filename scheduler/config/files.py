@@ -22,11 +22,11 @@ from pydantic import (
 )
 
 from scheduler.base.errors import Refusal, first_fault
-from scheduler.config.settings import Account, WebAddress, checked_account
+from scheduler.config.platforms import built_in_sources, checked_account
+from scheduler.config.settings import Account, WebAddress
 from scheduler.model.plan import LONGEST_AGENT_MINUTES
 from scheduler.model.preferences import DEFAULT_AGENT
 from scheduler.model.tool import Effect
-from scheduler.model.tool_sources import BUILT_IN_NAMES
 
 M = TypeVar("M", bound=BaseModel)
 
@@ -341,7 +341,7 @@ def load_servers(home: Path, config: Config) -> dict[str, Server]:
     file = _load(home / "mcp.json", json.loads, _ServerFile)
     servers = file.servers if file else {}
     # Under a misspelt name, a server's rules would be off.
-    for name in config.tools.keys() - {*servers, *BUILT_IN_NAMES}:
+    for name in config.tools.keys() - {*servers, *built_in_sources()}:
         raise Refusal(
             f"config.toml has [tools.{name}], but mcp.json has no such server. Correct the name, or take it out."
         )

@@ -1,26 +1,22 @@
 """The operator's settings: environment variables, or the same in `.env`."""
 
 import os
-import re
 from functools import cached_property
 from pathlib import Path
-from typing import Annotated, Literal
+from typing import Annotated, Any, Literal, TypeVar
 from urllib.parse import urlsplit
 from zoneinfo import ZoneInfo
 
 from dotenv import dotenv_values
-from pydantic import AfterValidator, BeforeValidator, Field, ValidationError
+from pydantic import AfterValidator, BeforeValidator, Field, PrivateAttr, ValidationError
 from pydantic_settings import BaseSettings, NoDecode, SettingsConfigDict
 from tzlocal import get_localzone_name
 
 from scheduler.base.errors import Refusal, first_fault
+from scheduler.config.platforms import SPECS, PlatformSpec, checked_account
 from scheduler.timing import TimingError, find_zone
 
-
-def checked_account(account: str) -> str:
-    if not re.fullmatch(r"slack:[UW][A-Z0-9]+|telegram:\d+", account):
-        raise ValueError(f"“{account}” is not an account; write it like slack:U123 or telegram:42")
-    return account
+V = TypeVar("V", bound="Variables")
 
 
 def _zone(name: str | None) -> ZoneInfo | None:
@@ -61,7 +57,9 @@ Account = Annotated[str, AfterValidator(checked_account)]
 WebAddress = Annotated[str, AfterValidator(_web_address)]
 
 
-class Settings(BaseSettings):
+class Variables(BaseSettings):
+    """A group of settings. Each is read from `DULY_<FIELD>`, unless it has an alias. A secret has `repr=False`."""
+
     model_config = SettingsConfigDict(
         alias_generator=lambda field: f"DULY_{field.upper()}",
         env_file_encoding="utf-8-sig",
@@ -70,12 +68,17 @@ class Settings(BaseSettings):
         str_strip_whitespace=True,
     )
 
-    slack_bot_token: str | None = Field(None, alias="SLACK_BOT_TOKEN", repr=False)
-    slack_app_token: str | None = Field(None, alias="SLACK_APP_TOKEN", repr=False)
-    slack_api_url: WebAddress | None = None
-    slack_command: str = "/schedule"
-    telegram_bot_token: str | None = Field(None, alias="TELEGRAM_BOT_TOKEN", repr=False)
-    telegram_api_url: WebAddress | None = None
+    @classmethod
+    def names(cls) -> dict[str, str]:
+        """Map each variable's name to its field."""
+        return {field.alias or name: name for name, field in cls.model_fields.items()}
+
+
+class Settings(Variables):
+    """These are duly's own settings. Those of the platforms are read with them."""
+
+    _of_platforms: dict[type[Variables], Any] = PrivateAttr(default_factory=dict)
+
     model: str | None = None
     model_url: WebAddress | None = None
     model_key: str | None = Field(None, repr=False)
@@ -88,6 +91,29 @@ class Settings(BaseSettings):
     log_format: Literal["text", "json"] = "text"
     database_url: str | None = Field(None, repr=False)
     secret_key: str | None = Field(None, min_length=32, repr=False)
+
+    def of(self, group: type[V]) -> V:
+        """Return a platform's own settings."""
+        found: V = self._of_platforms[group]
+        return found
+
+    def has(self, spec: PlatformSpec) -> bool:
+        """Say whether this platform is set up."""
+        group = self.of(spec.settings) if spec.settings else self
+        return spec.needs is None or bool(getattr(group, group.names()[spec.needs]))
+
+    def secrets_of(self, spec: PlatformSpec) -> dict[str, str]:
+        """Return the platform's secrets that are set, by the names of their variables."""
+        if spec.settings is None:
+            return {}
+        own, fields = self.of(spec.settings), spec.settings.model_fields
+        secret = {variable: getattr(own, name) for variable, name in own.names().items() if not fields[name].repr}
+        return {variable: value for variable, value in secret.items() if value}
+
+    def __getattr__(self, name: str) -> Any:  # SHIM
+        if name.startswith(("slack_", "telegram_")):
+            return getattr(self.of(SPECS[name.partition("_")[0]].settings), name)  # type: ignore[arg-type]
+        return super().__getattr__(name)  # type: ignore[misc]
 
     @cached_property
     def home(self) -> Path:
@@ -122,9 +148,16 @@ def machine_zone() -> ZoneInfo:
         ) from None
 
 
+def groups() -> list[type[Variables]]:
+    """Return every group of settings. The first is duly's own."""
+    return [Settings, *(spec.settings for spec in SPECS.values() if spec.settings)]
+
+
 def load_settings() -> Settings:
     try:
-        return Settings(_env_file=home() / ".env")
+        settings = Settings(_env_file=home() / ".env")
+        settings._of_platforms = {group: group(_env_file=home() / ".env") for group in groups()[1:]}
+        return settings
     except ValidationError as error:
         raise Refusal(first_fault(error)) from None
     except (OSError, UnicodeError) as error:

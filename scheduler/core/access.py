@@ -10,10 +10,11 @@ from sqlalchemy import select
 from scheduler.base.errors import Refusal
 from scheduler.base.moments import now
 from scheduler.config.files import EVERYONE, Agent
-from scheduler.config.settings import checked_account
+from scheduler.config.platforms import checked_account, is_chat, vouches
 from scheduler.core.installation import Installation
+from scheduler.model.address import TERMINAL, Address
 from scheduler.model.plan import Plan
-from scheduler.model.platform import TERMINAL, Gone, PlatformError, chat_of, platform_of, takes_presses
+from scheduler.model.platform import Gone, PlatformError
 from scheduler.model.preferences import TEAM
 from storage.access import people
 from storage.scheduling import shares
@@ -53,7 +54,8 @@ class Actor:
 
     def account_at(self, address: str) -> str | None:
         """Their account on the platform of `address`, if they have one."""
-        return next((account for account in self.accounts if platform_of(account) == platform_of(address)), None)
+        platform = Address(address).platform
+        return next((account for account in self.accounts if Address(account).platform == platform), None)
 
     @property
     def sees_only(self) -> int | None:
@@ -74,8 +76,9 @@ async def admit(duly: Installation, account: str, name: str = "", handle: str = 
     person = await duly.db.read(people.with_account, account)
     known = {each.address: each for each in person.accounts} if person else {}
     accounts = tuple(known) or (account,)
-    # Slack sorts first. Where it has a say, it has it for a linked Telegram account too.
-    vouching = next((each for each in accounts if duly.find_platform(platform_of(each))), account)
+    # A platform that vouches for its members has the say, for a linked account too.
+    reachable = [each for each in accounts if duly.find_platform(Address(each).platform)]
+    vouching = max(reachable, key=vouches, default=account)
     profile = await duly.platform(vouching).profile(vouching)
     listed = any(each in duly.settings.admins for each in accounts)
     if profile is not None and not profile.admitted:
@@ -131,7 +134,7 @@ def may_allow(duly: Installation, actor: Actor, plan: Plan) -> bool:
 
 def may_send_to(duly: Installation, actor: Actor, address: str) -> bool:
     """A webhook speaks for the operator, so it is for admins until `config.toml` names others."""
-    kind, _, name = address.partition(":")
+    kind, name = Address(address).platform, Address(address).local
     return kind != "webhook" or (name in duly.config.webhooks and actor.is_among(duly.config.webhooks[name].people))
 
 
@@ -141,7 +144,7 @@ async def is_in(duly: Installation, actor: Actor, address: str) -> bool:
     if not (account := actor.account_at(address)):
         return False
     try:
-        return bool(await duly.platform(address).inspect(chat_of(address), account))
+        return bool(await duly.platform(address).inspect(Address(address).chat, account))
     except Gone:
         return False
 
@@ -164,18 +167,15 @@ async def may_read_each(
     shared = await duly.db.read(shares.with_person, actor.id)
 
     def is_theirs(schedule: Schedule, places: Collection[str]) -> bool:
-        stands_in = actor.admin and schedule.owner_id == OPERATOR_ID and not any(map(_is_chat, places))
+        stands_in = actor.admin and schedule.owner_id == OPERATOR_ID and not any(map(is_chat, places))
         return schedule.owner_id == actor.id or schedule.id in shared or stands_in
 
-    others = {chat_of(at) for schedule, places in wanted if not is_theirs(schedule, places) for at in places}
+    others = {Address(at).chat for schedule, places in wanted if not is_theirs(schedule, places) for at in places}
     await _ask_about(duly, actor, others - actor.reads.keys())
     return [
-        is_theirs(schedule, places) or any(actor.reads[chat_of(at)] for at in places) for schedule, places in wanted
+        is_theirs(schedule, places) or any(actor.reads[Address(at).chat] for at in places)
+        for schedule, places in wanted
     ]
-
-
-def _is_chat(address: str) -> bool:
-    return address != TERMINAL and takes_presses(address)
 
 
 async def _ask_about(duly: Installation, actor: Actor, addresses: set[str]) -> None:
@@ -184,7 +184,7 @@ async def _ask_about(duly: Installation, actor: Actor, addresses: set[str]) -> N
         return
     reads = {address: address in actor.accounts for address in addresses}
     direct = await duly.db.read(lambda db: set(db.scalars(select(Account.address))))
-    chats = iter([at for at in addresses - direct if _is_chat(at) and actor.account_at(at)])
+    chats = iter([at for at in addresses - direct if is_chat(at) and actor.account_at(at)])
 
     async def ask() -> None:
         for chat in chats:

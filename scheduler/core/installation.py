@@ -10,10 +10,12 @@ from scheduler.base.loops import Wakeups
 from scheduler.base.masking import Mask
 from scheduler.base.moments import now
 from scheduler.config.files import Config
+from scheduler.config.platforms import SPECS
 from scheduler.config.settings import Settings
 from scheduler.core.transaction import Transaction
 from scheduler.mcp.servers import Servers
-from scheduler.model.platform import Broken, Platform, platform_of
+from scheduler.model.address import Address
+from scheduler.model.platform import Broken, Platform
 from scheduler.providers.models import Models
 from storage.database import Database
 
@@ -34,11 +36,21 @@ class Installation:
     wakeups: Wakeups = field(default_factory=Wakeups)
 
     def platform(self, address: str) -> Platform:
-        name = platform_of(address)
+        name = Address(address).platform
         if platform := self.find_platform(name):
             return platform
-        setting = "DULY_SMTP_URL" if name == "email" else f"{name.upper()}_BOT_TOKEN"
-        raise Broken(f"{name.title()} is not set up: {setting} is missing. The operator can set it in duly's .env.")
+        if name not in SPECS:
+            raise Broken(f"{name.title()} is not available here. Choose another destination.")
+        missing = SPECS[name].needs
+        raise Broken(f"{name.title()} is not set up: {missing} is missing. The operator can set it in duly's .env.")
+
+    def inviting(self) -> str:
+        """Name the platform for which invitations are made. One that is set up comes first."""
+        return max((spec for spec in SPECS.values() if spec.invites), key=self.settings.has).name
+
+    def command(self, account: str) -> str:
+        """Return what this account types before a verb."""
+        return SPECS[Address(account).platform].command(self.settings)
 
     def within(self, subject: str) -> "Installation":
         """See `Database.within`."""

@@ -1,10 +1,4 @@
-"""What the scheduler needs of a chat platform.
-
-An address names a place: `slack:C123`, `telegram:-100123`, `telegram:-100123/7` (a topic) or `terminal`.
-An account (`slack:U123`, `telegram:42`) is also an address: that of its direct messages. So are
-`email:alice@example.com` and `webhook:ops`. With `#` and a message's id after it, an address names that message, and
-what is sent there is a reply to it.
-"""
+"""What the scheduler needs of a chat platform."""
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
@@ -13,10 +7,10 @@ from typing import Any, Protocol
 from zoneinfo import ZoneInfo
 
 from scheduler.base.errors import Refusal
+from scheduler.model.address import TERMINAL as TERMINAL  # SHIM
+from scheduler.model.address import Address
 from scheduler.model.notices import Notice
 from scheduler.model.tool import Tool
-
-TERMINAL = "terminal"
 
 LONGEST_ANSWER = 32 * 2**20
 """Bytes that are read of one answer from a platform."""
@@ -142,17 +136,17 @@ class Platform(Protocol):
         """Make an earlier message show this part, and only its buttons. Safe to repeat."""
 
 
-def platform_of(address: str) -> str:
-    return address.partition(":")[0]
+def platform_of(address: str) -> str:  # SHIM
+    return Address(address).platform
 
 
-def chat_of(address: str) -> str:
-    return address.partition("#")[0]
+def chat_of(address: str) -> str:  # SHIM
+    return Address(address).chat
 
 
-def under(chat: str, message_id: str | None) -> str:
-    return f"{chat}#{message_id}" if message_id else chat
+def under(chat: str, message_id: str | None) -> str:  # SHIM
+    return Address(chat).under(message_id)
 
 
-def takes_presses(address: str) -> bool:
+def takes_presses(address: str) -> bool:  # SHIM
     return platform_of(address) not in ("email", "webhook")

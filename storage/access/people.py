@@ -101,7 +101,7 @@ def end_all_access(db: Session, person_id: int) -> None:
 
 
 def unlink(db: Session, person_id: int) -> Sequence[str]:
-    """Drop each account but their first, which is the one on Slack."""
+    """Drop the accounts that were linked to the person's own, and return them."""
     linked = accounts(db, person_id)[1:]
     db.execute(delete(Account).where(Account.address.in_(linked)))
     if linked:
@@ -129,7 +129,9 @@ def owners(db: Session) -> Sequence[int]:
 
 
 def accounts(db: Session, person_id: int) -> Sequence[str]:
-    return db.scalars(select(Account.address).where(Account.person_id == person_id).order_by(Account.address)).all()
+    """Return the person's own account first. Only a member can link accounts, and a linked one counts as invited."""
+    theirs = select(Account.address).where(Account.person_id == person_id)
+    return db.scalars(theirs.order_by(Account.invited, Account.address)).all()
 
 
 def admin_accounts(db: Session, listed: Collection[str]) -> list[str]:

@@ -1,4 +1,4 @@
-"""Email as a destination."""
+"""Send each notice as one email."""
 
 import asyncio
 from datetime import datetime
@@ -11,6 +11,7 @@ from bot.markup.html import to_html
 from bot.notice_cards import card_for
 from bot.pacing import FairQueue
 from bot.plain_platform import PlainPlatform
+from scheduler.model.address import Address
 from scheduler.model.notices import Notice, Result
 from scheduler.model.platform import Envelope
 from scheduler.network import smtp
@@ -50,7 +51,7 @@ class Mail(PlainPlatform):
         text, is_typed = plain_text(card.blocks), isinstance(notice, Result) and notice.form == "typed"
         subject = (notice.schedule_name if is_typed else text.partition("\n")[0])[:_SUBJECT_LENGTH]
         blocks = [_REPEAT_LABEL, *card.blocks] if is_repeat else card.blocks
-        to = [envelope.address.removeprefix("email:")]
+        to = [Address(envelope.address).local]
         message = smtp.letter(self._url, to, subject, plain_text(blocks), envelope.tag)
         message.add_alternative(f"<!doctype html>\n<html><body>\n{to_html(blocks)}\n</body></html>", subtype="html")
         for name, content in card.files.items():

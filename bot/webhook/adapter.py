@@ -1,4 +1,4 @@
-"""A webhook as a destination, signed as the Standard Webhooks specification says."""
+"""Post each notice to a webhook, signed as the Standard Webhooks specification says."""
 
 import base64
 import binascii
@@ -13,6 +13,7 @@ import aiohttp
 from bot.plain_platform import PlainPlatform
 from scheduler.base.moments import now
 from scheduler.config.files import Webhook
+from scheduler.model.address import Address
 from scheduler.model.notices import Notice
 from scheduler.model.platform import Broken, Envelope, Gone, Rejected, TryLater, Uncertain
 
@@ -31,7 +32,7 @@ class Webhooks(PlainPlatform):
     async def send(self, envelope: Envelope, *, is_repeat: bool = False) -> str:
         """A repeat has the same id, so every fault is simply tried again. The URL may be a secret, and is not told."""
         where = envelope.address
-        if (hook := self._defined.get(where.removeprefix("webhook:"))) is None:
+        if (hook := self._defined.get(Address(where).local)) is None:
             raise Gone(f"config.toml no longer has {where}. Choose another destination.")
         body, sent_at = _body(Notice.from_json(envelope.part), envelope.created_at or now()), str(int(time.time()))
         signature = hmac.digest(self._key(hook), f"{envelope.tag}.{sent_at}.".encode() + body, "sha256")
