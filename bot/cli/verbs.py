@@ -36,8 +36,9 @@ def add_verb(app: typer.Typer, verb: type[Verb[Any]]) -> None:
                 flags["options"] = Options.of(dict(said)["options"].given() | given)
             await _print(asker, chats, said.but(**flags), yes=yes, as_json=as_json)
 
+    usage = verb.cli_usage or verb.usage
     parameters = {
-        "words": Annotated[list[str] | None, typer.Argument(metavar=verb.usage, hidden=not verb.usage)],
+        "words": Annotated[list[str] | None, typer.Argument(metavar=usage, hidden=not usage)],
         **{name: _option(name, field) for name, field in _flags(verb).items()},
         **(options.parameters(verb.options_left_out) if "options" in verb.model_fields else {}),
         **({"yes": _Yes} if verb.asks_to_confirm else {}),

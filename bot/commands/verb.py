@@ -60,6 +60,8 @@ class Verb(BaseModel, Generic[R]):
     topic: ClassVar[Topic]
     usage: ClassVar[str] = ""
     """The words that it takes, as help shows them. What is in brackets may be left out."""
+    cli_usage: ClassVar[str] = ""
+    """The CLI shows this in the place of `usage`, if it is set."""
     right: ClassVar[Use | AdminOnly | None] = None
     """With None, anyone may use it, and it shows or changes only what is theirs."""
     surfaces: ClassVar[tuple[Surface, ...]] = ("chat", "cli")
