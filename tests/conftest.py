@@ -190,7 +190,9 @@ async def duly(_tables, clock, _short_waits):
 def python_with_duly():
     subcommands = {"bot.cli.verbs", "bot.commands.dispatch", *(f"bot.cli.{module}" for module in SUBCOMMANDS.values())}
     heavy = ("scheduler.jobs.agent", "scheduler.mcp.connection", "pydantic_ai.models.openai", "openai.resources.chat")
-    with fork_server(*subcommands, "bot.cli.service", "bot.slack", "bot.telegram", "alembic.command", *heavy) as python:
+    with fork_server(
+        *subcommands, "bot.cli.service", "bot.slack.adapter", "bot.telegram.adapter", "alembic.command", *heavy
+    ) as python:
         yield python
 
 

@@ -9,7 +9,7 @@ import pytest
 from bot.cli.app import app_for
 from bot.commands import registry
 from scheduler.config.files import Config, load_config, load_servers
-from scheduler.config.settings import Settings
+from scheduler.config.settings import groups
 
 ROOT = Path(__file__).parents[1]
 PAGES = {page: page.read_text() for page in (ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md")))}
@@ -31,7 +31,7 @@ def test_an_example_file_loads_also_as_windows_saves_it(tmp_path, kind, example)
 
 
 def test_each_setting_verb_and_subcommand_is_documented():
-    names = [*(field.alias for field in Settings.model_fields.values()), *registry.verbs()]
+    names = [*(name for group in groups() for name in group.names()), *registry.verbs()]
     names += [command.name for command in app_for([]).registered_commands]
 
     assert [name for name in names if not re.search(rf"(`|duly ){name}\b", EVERYTHING)] == []

@@ -41,7 +41,7 @@ class Requester:
         """A command, as this person would type it."""
         if self.actor.is_operator:
             return words if self.address else f"duly {words}"
-        return f"{self.duly.settings.slack_command if self.actor.account.startswith('slack:') else '/schedule'} {words}"
+        return f"{self.duly.command(self.actor.account)} {words}"
 
     def must_be_admin(self, to: str) -> None:
         if not self.actor.admin:

@@ -43,7 +43,8 @@ class Person(Table):
     stand_in_id: Mapped[int | None] = mapped_column(ForeignKey("people.id"), index=True)
     became_id: Mapped[int | None] = mapped_column(ForeignKey("people.id"))
     """This is the person to whom their account was linked. Older records still refer to this row."""
-    accounts: Mapped[list["Account"]] = relationship(lazy="selectin", order_by="Account.address")
+    accounts: Mapped[list["Account"]] = relationship(lazy="selectin", order_by="[Account.invited, Account.address]")
+    """Their own account comes first. One that was linked to it counts as invited."""
 
 
 class Account(Table):

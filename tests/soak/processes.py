@@ -20,7 +20,14 @@ from scheduler.runs import leases
 # Each process is forked from one that has loaded the libraries, so that it is at work within moments of its start.
 _FORKS = multiprocessing.get_context("forkserver")
 _FORKS.set_forkserver_preload(
-    [__name__, "bot.cli.service", "bot.cli.serving", "bot.slack", "scheduler.leader.worker", "scheduler.jobs.agent"]
+    [
+        __name__,
+        "bot.cli.service",
+        "bot.cli.serving",
+        "bot.slack.adapter",
+        "scheduler.leader.worker",
+        "scheduler.jobs.agent",
+    ]
     + [f"pydantic_ai.{module}" for module in ("models.openai", "providers.openai")]
     + ["openai.resources.chat", "mcp.client", "scheduler.mcp.connection", "scheduler.jobs.check"]
 )

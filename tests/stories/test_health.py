@@ -139,7 +139,7 @@ async def test_a_leader_that_died_before_the_clock_was_set_back_is_not_taken_for
 
 
 @pytest.mark.parametrize(
-    ("step", "level"), [("scheduler.delivery.outbox.Outbox.look", "STUCK"), ("bot.slack.Slack.send", "BEHIND")]
+    ("step", "level"), [("scheduler.delivery.outbox.Outbox.look", "STUCK"), ("bot.slack.adapter.Slack.send", "BEHIND")]
 )
 async def test_delivery_that_stalls_with_no_error_is_reported(step, level, slack, duly, home, monkeypatch):
     monkeypatch.setattr(step, nothing if level == "STUCK" else never)

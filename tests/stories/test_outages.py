@@ -115,7 +115,7 @@ async def test_a_fault_of_dulys_own_in_one_message_is_told_and_holds_up_no_other
             raise KeyError("ts")
         return await send(self, envelope)
 
-    monkeypatch.setattr("bot.slack.Slack.send", faulty)
+    monkeypatch.setattr("bot.slack.adapter.Slack.send", faulty)
     for _ in range(2):
         await duly.run("count")
 
