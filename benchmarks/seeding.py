@@ -10,6 +10,7 @@ from typing import Any, Concatenate, ParamSpec, TypeVar
 from sqlalchemy import BigInteger, bindparam, case, insert, literal, select, type_coerce, update
 from sqlalchemy.orm import Session
 
+import bot.cli.wiring  # noqa: F401 (It registers the platforms, whose accounts the settings name.)
 from benchmarks.rules import Rule, rules_through
 from bot.cli.database import open_database
 from scheduler.config.files import Keep

@@ -137,7 +137,7 @@ def cancel(db: Session, schedule_id: str, statuses: Collection[RunStatus], reaso
 
 
 def any_imminent(db: Session, actor_id: int, since: datetime, due_by: datetime) -> bool:
-    """Return whether something that this person has set going `since` is under way, or about to run for the first time."""
+    """Return whether something that this person set going `since` is under way, or about to run the first time."""
     touched = select(AuditEntry.schedule_id).where(AuditEntry.person_id == actor_id, AuditEntry.at >= since)
     asked_for = (Run.actor_id == actor_id) & (Run.cause != "clock") & (Run.due_at >= since)
     moving = _moving().where(or_(asked_for, Run.schedule_id.in_(touched)))
