@@ -18,7 +18,17 @@ from storage.tables.people import (
     Token,
     TokenKind,
 )
-from storage.tables.runs import Approval, ApprovalState, Cause, Run, RunStatus, Step, StepState
+from storage.tables.runs import (
+    Approval,
+    ApprovalDetail,
+    ApprovalState,
+    Cause,
+    Run,
+    RunStatus,
+    Step,
+    StepDetail,
+    StepState,
+)
 from storage.tables.schedules import LEARNS_NOTHING_AFTER, TROUBLED, Level, PauseKind, Schedule, ScheduleStatus, Share
 
 __all__ = [
@@ -29,6 +39,7 @@ __all__ = [
     "AdminWarning",
     "Allowance",
     "Approval",
+    "ApprovalDetail",
     "ApprovalState",
     "AuditAction",
     "AuditEntry",
@@ -63,6 +74,7 @@ __all__ = [
     "Share",
     "Spending",
     "Step",
+    "StepDetail",
     "StepState",
     "Table",
     "Token",

@@ -1,9 +1,9 @@
 """These tables hold runs, their steps, and what they wait for."""
 
 from datetime import datetime
-from typing import Any, Literal
+from typing import Any, Literal, TypedDict
 
-from sqlalchemy import ForeignKey, Index
+from sqlalchemy import JSON, ForeignKey, Index
 from sqlalchemy.orm import Mapped, mapped_column, relationship
 
 from storage.tables.base import NEVER_REUSES_IDS, Serial, Table, partial_index, time_of_last_update
@@ -86,6 +86,51 @@ class Run(Table):
     error: Mapped[str | None]
 
 
+class StepDetail(TypedDict, total=False):
+    """A step has only the keys that concern its kind."""
+
+    # A model's turn has these.
+    response: dict[str, Any]
+    thinking: str | None
+    input_tokens: int
+    output_tokens: int
+    cost: float | None
+    cost_is_guess: bool
+    fallback_because: str | None
+
+    # A call has these.
+    arguments: dict[str, Any]
+    note: str | None
+    source: str
+    effect: Literal["read", "write", "destructive"]
+    private: bool
+    own: bool
+    """The result is a server's own data, and not something that it fetched from elsewhere."""
+    asks: bool
+    """The call was rehearsed, and would have needed approval."""
+    whole: str
+    """All of a result that was cut is kept here until the run ends."""
+    continues: str
+    """This is the key of the step whose cut result this one reads on."""
+
+    # A gate has its output, and a coding agent's changes have the other two, by repository.
+    output: str
+    patches: dict[str, str]
+    faults: dict[str, str]
+
+
+class ApprovalDetail(TypedDict, total=False):
+    """The card and the executor need this to know about a call. For a question it is empty."""
+
+    source: str
+    effect: Literal["read", "write", "destructive"]
+    schema: dict[str, Any]
+    note: str | None
+    agents: list[str]
+    caution: str | None
+    grantable: bool
+
+
 class Step(Table):
     """This is a model's turn or a tool call. A run that starts again replays its steps instead of repeating them."""
 
@@ -100,12 +145,12 @@ class Step(Table):
     state: Mapped[StepState]
     started_at: Mapped[datetime]
     finished_at: Mapped[datetime | None]
-    detail: Mapped[dict[str, Any]]
+    detail: Mapped[StepDetail] = mapped_column(JSON(none_as_null=True))
     result: Mapped[str | None]
 
     @property
     def is_write(self) -> bool:
-        return bool(self.detail.get("effect", "read") != "read")
+        return self.detail.get("effect", "read") != "read"
 
 
 class Approval(Table):
@@ -131,8 +176,7 @@ class Approval(Table):
     kind: Mapped[Literal["call", "question"]]
     tool: Mapped[str]
     arguments: Mapped[dict[str, Any]]
-    detail: Mapped[dict[str, Any]]
-    """This is what the card and the executor need besides: the tool's source, class and schema, and why it asks."""
+    detail: Mapped[ApprovalDetail] = mapped_column(JSON(none_as_null=True))
 
     state: Mapped[ApprovalState] = mapped_column(default="pending")
     updated_at: Mapped[datetime | None] = time_of_last_update()
