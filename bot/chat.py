@@ -1,4 +1,4 @@
-"""The seam between a chat adapter, which only translates, and the commands, which decide."""
+"""These types join a chat adapter, which only translates, to the commands, which decide."""
 
 from collections.abc import Awaitable, Callable, Mapping, Sequence
 from dataclasses import dataclass, field
@@ -13,20 +13,20 @@ from scheduler.model.platform import Platform
 
 @dataclass(frozen=True)
 class Origin:
-    """Who asks, and where."""
+    """An origin says who asks, and where."""
 
     account: str
     address: str
-    """In a direct message, the account itself."""
+    """In a direct message, this is the account itself."""
     name: str = ""
-    """Given by platforms that have no profile to look up."""
+    """Only platforms that have no profile to look up give this."""
     handle: str = field(default="", compare=False)
     has_forms: bool = field(default=False, compare=False)
 
 
 @dataclass(frozen=True)
 class Attachment:
-    """A file that came with a message. It is fetched only if a verb wants it."""
+    """This file came with a message. It is fetched only if a verb wants it."""
 
     size: int
     fetch: Callable[[], Awaitable[bytes]]
@@ -34,20 +34,20 @@ class Attachment:
 
 @dataclass(frozen=True)
 class Typed:
-    """What a person wrote, with the platform's escapes undone."""
+    """This is what a person wrote, with the platform's escapes undone."""
 
     text: str
     mentions: Mapping[str, str] = field(default_factory=dict)
-    """Each person, group and channel that the platform recognised: its label in `text`, and its address."""
+    """This maps the label in `text` of each person, group and channel that the platform recognised to its address."""
     attachment: Attachment | None = None
 
 
 @dataclass(frozen=True)
 class Spoken:
-    """A message that is no command: a direct message, a mention, or a reply."""
+    """This describes a message that is not a command: a direct message, a mention or a reply."""
 
     parent: str | None = None
-    """The message that it replies to, or that heads its thread."""
+    """This is the message that it replies to, or that heads its thread."""
     answer_under: str | None = None
     mentions_bot: bool = False
 
@@ -65,10 +65,10 @@ class Reply:
 
 @dataclass(frozen=True)
 class Prompt:
-    """A request for a piece of text, which comes back as `press(origin, action, text)`."""
+    """A prompt asks for a piece of text, which comes back as `press(origin, action, text)`."""
 
     title: str
-    """At most 24 characters."""
+    """The title has at most 24 characters."""
     question: str
     action: str
     initial: str = ""
@@ -84,7 +84,7 @@ class Field:
     value: str = ""
     """Several choices are joined by commas."""
     choices: Mapping[str, str] = field(default_factory=dict)
-    """Value to label."""
+    """This maps each value to its label."""
     hint: str = ""
     live: bool = False
     """Each change to it is brought to `refresh`."""
@@ -92,20 +92,20 @@ class Field:
 
 @dataclass(frozen=True)
 class Form:
-    """Given only to an origin that `has_forms`. Its values come back as `press(origin, action, their JSON)`."""
+    """A form is only for an origin that `has_forms`. Its values come back as JSON, in the text of a `press`."""
 
     title: str
     action: str
     fields: Sequence[Field]
     preview: str
-    """Shown under the last live field."""
+    """The preview is shown under the last live field."""
 
 
 Answer = Reply | Prompt | Form
 
 
 class Desk(Protocol):
-    """Where adapters bring what people do. It authorises each call, and answers a refusal instead of raising it.
+    """Adapters bring what people do to the desk. It authorises each call, and returns a refusal as an answer.
 
     Any call may raise `LostLeadership`. The request is then for the next leader, or else its sender must be told.
     """
@@ -114,54 +114,54 @@ class Desk(Protocol):
     """An adapter takes nothing from its platform while this is not sure, so that it can reach the next leader."""
 
     async def say(self, origin: Origin, typed: Typed) -> Answer:
-        """Whatever followed `/schedule`."""
+        """Answer the words that followed `/schedule`."""
 
     async def follows(self, address: str, parent: str) -> bool:
-        """Whether replies to that message are meant for duly: it is a report, or begins a conversation."""
+        """Say whether replies to this message are for duly, because it is a report or begins a conversation."""
 
     async def hear(self, origin: Origin, typed: Typed, spoken: Spoken) -> Reply | None:
-        """None if an agent will answer, or if it needs no answer."""
+        """Answer a message. Return None if an agent will answer it, or if it needs no answer."""
 
     async def press(self, origin: Origin, action: str, text: str | None = None) -> Answer: ...
 
     async def refresh(self, origin: Origin, action: str, values: Mapping[str, str]) -> Answer:
-        """A form, for these values. Nothing is saved."""
+        """Redraw a form for these values, and save nothing."""
 
     async def home(self, origin: Origin, page: int) -> list[Card]:
-        """A person's overview."""
+        """Return one page of a person's overview."""
 
     async def join(self, origin: Origin, code: str) -> Reply:
-        """Someone opened a one-time invitation."""
+        """Take a one-time invitation that someone has opened."""
 
     async def review(self, account: str) -> None:
-        """An account has changed, or has left a channel."""
+        """Check a person's schedules again, as their account has changed or has left a channel."""
 
     async def moved(self, old: str, new: str) -> None:
-        """A chat has a new address."""
+        """Send to a chat's new address from now on."""
 
     async def is_new(self, event: str) -> bool:
-        """True the first time that an event's id is given. Platforms repeat events."""
+        """Return True only the first time that an event's id is given, since platforms repeat events."""
 
     async def store_events(self, source: str, bodies: Mapping[int, str]) -> None:
         """Keep these numbered events through a crash, so that their platform can forget them."""
 
     async def stored_events(self, source: str) -> Sequence[str]:
-        """Their bodies, in order."""
+        """Return the bodies of the stored events, in order."""
 
     async def remove_event(self, source: str, number: int) -> None: ...
 
 
 @dataclass(frozen=True)
 class Check:
-    """One line of `duly doctor`."""
+    """A check is one line of `duly doctor`."""
 
     passed: bool
     text: str
-    """What works, or else what is wrong and how to mend it."""
+    """The text says what works, or else what is wrong and how to mend it."""
 
 
 class Presence:
-    """Whether a chat is connected, and if not, since when."""
+    """This records whether a chat is connected, and if not, since when."""
 
     def __init__(self) -> None:
         self.down_since: datetime | None = None
@@ -174,7 +174,7 @@ class Presence:
 
 
 class Chat(Platform, Protocol):
-    """A platform that people also talk to. Making one does no I/O, and it can send without listening."""
+    """A chat is a platform that people also talk to. Making one does no I/O, and it can send without listening."""
 
     presence: Presence
 

@@ -1,4 +1,4 @@
-"""Waiting for a turn to send, with urgent messages first."""
+"""Wait for a turn to send, with urgent messages first."""
 
 import asyncio
 from contextlib import nullcontext

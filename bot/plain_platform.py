@@ -1,4 +1,4 @@
-"""What the platforms that have no members and no channels share."""
+"""Platforms that have no members and no channels share this base class."""
 
 from abc import ABC, abstractmethod
 from collections.abc import Mapping, Sequence

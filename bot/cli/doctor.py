@@ -118,7 +118,7 @@ async def _coding(duly: Installation, name: str, *, is_agent: bool) -> list[Chec
 
 
 async def _tools(duly: Installation) -> list[Check]:
-    """Each server, and each rule that names a tool."""
+    """Check each server, and each rule that names a tool."""
     names, checks, known = duly.servers.names, [], []
     for name, tools in zip(names, await asyncio.gather(*(_tools_of(duly, name) for name in names)), strict=True):
         if isinstance(tools, Refusal):

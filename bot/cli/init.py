@@ -61,7 +61,7 @@ def init() -> None:
 
 
 def _read(question: str, *, hidden: bool) -> str:
-    """The end of piped input skips the remaining questions."""
+    """Read one answer. The end of piped input skips the remaining questions."""
     if sys.stdin.isatty():
         return str(typer.prompt(question, default="", show_default=False, hide_input=hidden)).strip()
     print(f"{question}:")

@@ -21,7 +21,7 @@ register(slack.SPEC, telegram.SPEC, mail.SPEC, webhook.SPEC)
 
 
 class Chats:
-    """The platforms that are set up. Each one's library is loaded when it is first asked for."""
+    """This holds the platforms that are set up, and loads each one's library when it is first asked for."""
 
     def __init__(self, settings: Settings, config: Config, closing: AsyncExitStack) -> None:
         self._settings, self._config, self._closing = settings, config, closing

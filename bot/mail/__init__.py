@@ -1,4 +1,4 @@
-"""Email as a destination."""
+"""This folder makes email a destination."""
 
 from scheduler.config.files import Config
 from scheduler.config.platforms import PlatformSpec

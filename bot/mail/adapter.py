@@ -42,7 +42,7 @@ class Mail(PlainPlatform):
         return envelope.tag
 
     async def resend(self, envelope: Envelope, since: datetime) -> str:
-        """It has the same Message-ID, by which many mailboxes drop a repeat."""
+        """A repeat has the same Message-ID, by which many mailboxes drop it."""
         return await self.send(envelope, is_repeat=True)
 
     def _letter(self, envelope: Envelope, is_repeat: bool) -> EmailMessage:

@@ -1,4 +1,4 @@
-"""Slack, over Socket Mode. This folder translates in and out, and decides nothing."""
+"""This folder connects Slack over Socket Mode. It translates in and out, and decides nothing."""
 
 from importlib.metadata import distribution
 from urllib.parse import quote

@@ -1,4 +1,4 @@
-"""Puts the pieces together as a `Chat`."""
+"""Put Slack's pieces together as a `Chat`, and check that its app was installed as duly needs."""
 
 import asyncio
 from collections.abc import Mapping, Sequence
@@ -10,17 +10,17 @@ from bot.notice_cards import card_for
 from bot.slack.addresses import is_channel
 from bot.slack.api import Api
 from bot.slack.connection import Connection
-from bot.slack.installation import check_app_token, check_bot_token
+from bot.slack.errors import APP_TOKEN, BOT_TOKEN, SCOPES, advice
+from bot.slack.forms import Redrawer
 from bot.slack.listeners import Listeners
 from bot.slack.pace import Pace
 from bot.slack.parts import Page, delivery_of, simplified
 from bot.slack.posting import Poster, thread_of
 from bot.slack.readers import Readers
-from bot.slack.redrawing import Redrawer
 from bot.slack.replies import Replier
 from bot.slack.workspace import Workspace
 from scheduler.model.notices import Notice
-from scheduler.model.platform import Broken, Envelope, Part, Period, Place, Profile
+from scheduler.model.platform import Broken, Envelope, Part, Period, Place, PlatformError, Profile
 from scheduler.model.tool import Tool
 
 
@@ -93,3 +93,28 @@ class Slack:
 
     async def update(self, envelope: Envelope, message_id: str) -> None:
         await self._poster.update(envelope.address, Page.from_part(envelope.part), message_id)
+
+
+async def check_bot_token(api: Api) -> list[Check]:
+    try:
+        me = await api.identity(fresh=True)
+    except PlatformError as error:
+        return [_failed(BOT_TOKEN, error)]
+    scopes = [Check(False, advice(scope)) for scope in SCOPES if scope not in me.scopes]
+    return [
+        Check(True, f"{BOT_TOKEN} works: {me.label} in {me.team}."),
+        *(scopes or [Check(True, f"The Slack app has all {len(SCOPES)} scopes that it needs.")]),
+    ]
+
+
+async def check_app_token(api: Api) -> Check:
+    # The URL is left unused: a second connection would take commands away from the running service.
+    try:
+        await api.socket_url()
+    except PlatformError as error:
+        return _failed(APP_TOKEN, error)
+    return Check(True, f"{APP_TOKEN} works: Socket Mode can connect.")
+
+
+def _failed(setting: str, error: PlatformError) -> Check:
+    return Check(False, str(error) if isinstance(error, Broken) else f"{setting} could not be checked. {error}")

@@ -1,4 +1,4 @@
-"""The Web API. Each call is made once, and fails only with a `PlatformError`."""
+"""Call Slack's Web API. Each call is made once, and fails only with a `PlatformError`."""
 
 import logging
 from dataclasses import dataclass
@@ -20,7 +20,7 @@ SILENT = logging.Logger("slack_sdk", logging.CRITICAL + 1)
 
 @dataclass(frozen=True)
 class Identity:
-    """The bot, as Slack knows it."""
+    """This is what Slack knows of the bot."""
 
     user_id: str
     bot_id: str
@@ -79,7 +79,7 @@ class Api:
             return str(shared["file"]["id"])
 
     async def download(self, url: str) -> bytes:
-        """A file that Slack itself hosts."""
+        """Download a file that Slack itself hosts."""
         token = {"Authorization": f"Bearer {self._bot_token.strip()}"}
         with translated(repeatable=True):
             # Where the token does not open a file, Slack redirects to its page for signing in.

@@ -1,15 +1,15 @@
-"""A page as Block Kit. Slack parses nothing in a `rich_text` text element, so only a span's `mention` can ping."""
+"""Draw pages as Block Kit. Slack parses nothing in a `rich_text` element, so only a span's `mention` can ping."""
 
 import re
 from collections.abc import Sequence
 from dataclasses import replace
 
-from bot.cards import Button
+from bot.cards import Button, Card
 from bot.markup import Block, Span, plain_text
 from bot.slack.addresses import PREFIX, id_of, is_channel, is_person
 from bot.slack.api import Json
 from bot.slack.escapes import BROADCASTS, escape
-from bot.slack.parts import Page
+from bot.slack.parts import Page, pages_of
 
 NO_PREVIEWS = {"unfurl_links": False, "unfurl_media": False}
 
@@ -31,7 +31,7 @@ def message(page: Page) -> Json:
 
 
 def view_blocks(page: Page, ids: str) -> list[Json]:
-    """For a view, which holds several cards. `ids` begins the id of each button."""
+    """Draw a card for a view, which holds several. `ids` begins the id of each button."""
     return [*map(_rich_text, page.blocks), *_actions(page.buttons, ids)]
 
 
@@ -89,3 +89,14 @@ def _button(button: Button, action_id: str) -> Json:
     style = {} if button.style == "plain" else {"style": button.style}
     text = label(button.label, _LABEL_LENGTH)
     return {"type": "button", "action_id": action_id, "value": button.action, "text": text, **style}
+
+
+_MOST_HOME_BLOCKS = 100
+
+
+def home_view(cards: Sequence[Card], page: int, answer: Page | None) -> Json:
+    """Draw App Home. The answer to a press there is shown at its top, where the person is looking."""
+    blocks = [*view_blocks(answer, "answer"), {"type": "divider"}] if answer else []
+    for number, card in enumerate(cards):
+        blocks += view_blocks(Page(pages_of(card)[0].blocks, card.buttons), f"card-{number}")
+    return {"type": "home", "private_metadata": str(page), "blocks": blocks[:_MOST_HOME_BLOCKS]}

@@ -1,4 +1,4 @@
-"""Keeps a Socket Mode connection open, through any outage."""
+"""Keep a Socket Mode connection open, through any outage."""
 
 import asyncio
 import logging
@@ -22,7 +22,7 @@ _LONGEST_WAIT = 30
 
 
 class _Socket(SocketModeClient):
-    """One connection, which reports its end. The SDK would retry a spent URL or a wrong token for ever."""
+    """This connection reports its end, where the SDK would retry a spent URL or a wrong token for ever."""
 
     def __init__(self, app: AsyncApp, url: str, tenure: Tenure) -> None:
         super().__init__(app_token="", web_client=app.client, logger=SILENT)

@@ -1,4 +1,4 @@
-"""Sorts whatever the SDK raises into the kinds of `PlatformError`."""
+"""Sort whatever the SDK raises into the kinds of `PlatformError`, and say how to mend it."""
 
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -7,8 +7,31 @@ from aiohttp import ClientConnectorError, ConnectionTimeoutError
 from slack_sdk.errors import SlackApiError
 from slack_sdk.web.async_slack_response import AsyncSlackResponse
 
-from bot.slack.scopes import SCOPES, advice
 from scheduler.model.platform import Broken, Gone, PlatformError, Rejected, TryLater, Uncertain
+
+# These are the bot scopes that duly needs, and what for. `manifest.yml` asks for exactly these.
+SCOPES = {
+    "app_mentions:read": "hear when it is mentioned",
+    "channels:history": "read public channels",
+    "channels:read": "check who is in a public channel",
+    "chat:write": "post messages",
+    "commands": "take the slash command",
+    "files:read": "import an export that is sent to it",
+    "files:write": "send a long result as a file",
+    "groups:history": "read private channels",
+    "groups:read": "check who is in a private channel",
+    "im:history": "read direct messages to duly",
+    "im:write": "start direct messages",
+    "users:read": "look up names and time zones",
+}
+
+
+def advice(scope: str) -> str:
+    return (
+        f"The Slack app lacks the {scope} scope, which it needs to {SCOPES[scope]}. "
+        "Add it under OAuth & Permissions at api.slack.com/apps, then reinstall the app."
+    )
+
 
 BOT_TOKEN, APP_TOKEN = "SLACK_BOT_TOKEN", "SLACK_APP_TOKEN"
 MENDING = {
@@ -59,7 +82,7 @@ class ThreadClosed(Rejected):
 
 
 class Closed(Gone):
-    """Slack's word that a place is closed. Whoever knows the place can say it better, with `explain`."""
+    """Slack says that a place is closed. A caller that knows the place can say it better, with `explain`."""
 
     def __init__(self, code: str) -> None:
         self.code = code

@@ -1,4 +1,4 @@
-"""Slack's escapes: put on for text that goes out, and undone for text that comes in."""
+"""Add Slack's escapes to text that goes out, and undo them in text that comes in."""
 
 import html
 import re
@@ -24,7 +24,7 @@ def _unescape(text: str) -> str:
 
 
 class Decoder:
-    """Reads text as `viewer` sees it. It remembers names, so it should last one command or one run."""
+    """A decoder reads text as `viewer` sees it. It remembers names, so it should last one command or one run."""
 
     def __init__(self, workspace: Workspace, viewer: str | None) -> None:
         self._workspace, self._viewer = workspace, viewer
@@ -57,7 +57,7 @@ class Decoder:
         return self._labels[channel_id]
 
     async def _read_token(self, target: str, given: str) -> tuple[str, str | None]:
-        """What a token shows, and the id of what it mentions."""
+        """Return what a token shows, and the id of what it mentions."""
         sign, rest = target[:1], target[1:]
         if sign == "@":
             # The name in the token is the account's, not the one on the screen.

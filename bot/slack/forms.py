@@ -1,14 +1,18 @@
-"""A form as a modal whose live fields redraw it."""
+"""Show a form as a modal, and redraw it as its live fields change."""
 
+import asyncio
 import json
-from dataclasses import asdict
+from dataclasses import asdict, replace
 
-from bot.chat import Field, Form
+from aiolimiter import AsyncLimiter
+
+from bot.chat import Desk, Field, Form
 from bot.markup.pages import utf16_length
-from bot.slack.api import Json
+from bot.slack.addresses import Scene
+from bot.slack.api import Api, Json
 from bot.slack.blockkit import label
 from bot.slack.modals import INPUT_LENGTH, LABEL_LENGTH, TITLE_LENGTH
-from bot.slack.scene import Scene
+from scheduler.model.platform import TryLater
 
 CALLBACK_ID = "form"
 
@@ -33,7 +37,7 @@ def modal(form: Form, scene: Scene) -> Json:
 
 
 def entered(view: Json) -> tuple[Scene, str, dict[str, str]]:
-    """The scene, the action and the values."""
+    """Return the form's scene, its action and its values."""
     carried = json.loads(view["private_metadata"])
     values = {key: _value(inputs[key]) for key, inputs in view["state"]["values"].items()}
     return Scene(**carried["scene"]), carried["action"], values
@@ -80,3 +84,42 @@ def _value(state: Json) -> str:
     chosen = state.get("selected_options") or filter(None, [state.get("selected_option")])
     plain = state.get("value") or state.get("selected_time") or state.get("selected_date")
     return plain or ",".join(option["value"] for option in chosen)
+
+
+_BURST, _BURST_SECONDS = 20, 15
+"""With the burst, this is the 100 updates a minute that Slack promises to take from a whole workspace."""
+
+
+class Redrawer:
+    """This keeps open forms up to date, though each key that is typed is another change."""
+
+    def __init__(self, desk: Desk, api: Api) -> None:
+        self._desk, self._api = desk, api
+        self._latest: dict[str, Json] = {}
+        self._pace = AsyncLimiter(_BURST, _BURST_SECONDS)
+
+    async def redraw(self, user: str, view: Json) -> None:
+        """Redraw each form one request at a time, and only in its latest state."""
+        is_busy, self._latest[view["id"]] = view["id"] in self._latest, view
+        if is_busy:
+            return
+        try:
+            drawn = None
+            while self._latest[view["id"]] is not drawn:
+                await self._pace.acquire()
+                try:
+                    await self._draw(user, drawn := self._latest[view["id"]])
+                except TryLater as busy:
+                    if busy.seconds is None:
+                        raise
+                    # Otherwise the preview would go on showing a timing that the controls no longer give.
+                    drawn = None
+                    await asyncio.sleep(busy.seconds)
+        finally:
+            del self._latest[view["id"]]
+
+    async def _draw(self, user: str, view: Json) -> None:
+        opened, action, values = entered(view)
+        scene = replace(opened, user=user)
+        if isinstance(form := await self._desk.refresh(scene.origin, action, values), Form):
+            await self._api.write("views.update", repeatable=True, view_id=view["id"], view=modal(form, scene))

@@ -1,4 +1,4 @@
-"""Brings what people do in Slack to the desk. Slack waits three seconds, so the work follows the acknowledgement."""
+"""Bring what people do in Slack to the desk. Slack waits three seconds, so the work follows the acknowledgement."""
 
 import asyncio
 import json
@@ -15,14 +15,14 @@ from slack_bolt.authorization import AuthorizeResult
 
 from bot.cards import text_card
 from bot.chat import Answer, Attachment, Desk, Form, Prompt, Reply, Spoken, Typed
-from bot.slack import forms, home, modals
-from bot.slack.addresses import address_of
+from bot.slack import forms, modals
+from bot.slack.addresses import Scene, address_of
 from bot.slack.api import SILENT, Api, Json
+from bot.slack.blockkit import home_view
 from bot.slack.escapes import Decoder
+from bot.slack.forms import Redrawer
 from bot.slack.parts import Page, pages_of
-from bot.slack.redrawing import Redrawer
 from bot.slack.replies import Replier
-from bot.slack.scene import Scene
 from bot.slack.workspace import Workspace
 from scheduler.model.platform import PlatformError
 from storage.database import LostLeadership
@@ -184,7 +184,7 @@ class Listeners:
 
     async def _show_home(self, scene: Scene, answer: Page | None = None) -> None:
         page = scene.home_page or 0
-        view = home.view(await self.desk.home(scene.origin, page), page, answer)
+        view = home_view(await self.desk.home(scene.origin, page), page, answer)
         await self.api.write("views.publish", repeatable=True, user_id=scene.user, view=view)
 
     async def _answer(self, scene: Scene, coming: Awaitable[Answer | None], trigger_id: str = "") -> None:
@@ -209,7 +209,7 @@ class Listeners:
 
 
 async def _authorize(team_id: str | None) -> AuthorizeResult:
-    """Saves Bolt a call to Slack before its first acknowledgement, and keeps it out of OAuth mode."""
+    """This saves Bolt a call to Slack before its first acknowledgement, and keeps it out of OAuth mode."""
     return AuthorizeResult(enterprise_id=None, team_id=team_id)
 
 

@@ -1,13 +1,13 @@
-"""A prompt as a modal. Slack's submit names no channel, so the modal carries its scene."""
+"""Show a prompt as a modal. Slack's submit names no channel, so the modal carries its scene."""
 
 import json
 from dataclasses import asdict
 
 from bot.chat import Prompt
 from bot.markup.pages import utf16_length
+from bot.slack.addresses import Scene
 from bot.slack.api import Json
 from bot.slack.blockkit import label
-from bot.slack.scene import Scene
 
 CALLBACK_ID = "prompt"
 
@@ -37,6 +37,6 @@ def modal(prompt: Prompt, scene: Scene) -> Json:
 
 
 def submitted(view: Json) -> tuple[Scene, str, str]:
-    """The scene, the action and the text."""
+    """Return the prompt's scene, its action and the text that was entered."""
     carried = json.loads(view["private_metadata"])
     return Scene(**carried["scene"]), carried["action"], view["state"]["values"][_FIELD][_FIELD].get("value") or ""

@@ -1,4 +1,4 @@
-"""How fast messages may leave."""
+"""Limit how fast messages leave."""
 
 from collections import defaultdict
 

@@ -1,4 +1,4 @@
-"""A card cut to the size of Slack's messages. A part keeps the card's own blocks, so it can be cut again."""
+"""Cut a card to the size of Slack's messages. A part keeps the card's own blocks, so it can be cut again."""
 
 from collections.abc import Sequence
 from dataclasses import asdict, dataclass, replace

@@ -1,4 +1,4 @@
-"""Lasting messages: send one, find one that may have landed, change one."""
+"""Send a lasting message, find one that may have landed, or change one."""
 
 import asyncio
 from collections.abc import AsyncIterator
@@ -67,7 +67,7 @@ class Poster:
 
     @asynccontextmanager
     async def _channel(self, address: str) -> AsyncIterator[str]:
-        """The conversation's id. If it turns out to be closed, the error says which and why."""
+        """Give the conversation's id. If it turns out to be closed, the error says which and why."""
         try:
             if is_person(address) and address not in self._direct_channels:
                 opened = await self._api.write("conversations.open", repeatable=True, users=id_of(address))

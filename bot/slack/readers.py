@@ -1,4 +1,4 @@
-"""The tools with which a run reads the channels that its brief names, and no others."""
+"""These tools let a run read the channels that its brief names, and no others."""
 
 from collections.abc import AsyncGenerator, Awaitable, Callable, Mapping
 from contextlib import aclosing, suppress

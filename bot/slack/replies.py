@@ -1,17 +1,16 @@
-"""Shows one answer to the person who asked, by the first way that works."""
+"""Show one answer to the person who asked, by the first way that works."""
 
 from contextlib import suppress
 
 from bot.cards import text_card
 from bot.chat import Form, Prompt, Reply
 from bot.slack import forms, modals
-from bot.slack.addresses import address_of
+from bot.slack.addresses import Scene, address_of
 from bot.slack.api import Api, Json
 from bot.slack.blockkit import NO_PREVIEWS, message
 from bot.slack.pace import Pace
 from bot.slack.parts import Page, files_of, pages_of, simplified
 from bot.slack.posting import Poster
-from bot.slack.scene import Scene
 from scheduler.model.platform import PlatformError, Rejected
 
 _RESPONSE_USES = 5

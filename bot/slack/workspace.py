@@ -1,4 +1,4 @@
-"""Questions about the workspace's people, channels and messages. Every answer is fresh."""
+"""Ask Slack about the workspace's people, channels and messages. Every answer is fresh."""
 
 import asyncio
 from collections.abc import AsyncIterator
@@ -19,7 +19,7 @@ _SLACKBOT = "USLACKBOT"  # Slack does not mark it as a bot.
 
 
 def handle_of(user: Json) -> str:
-    """What a mention of this person shows."""
+    """Return what a mention of this person shows."""
     return f"@{user.get('profile', {}).get('display_name') or user.get('real_name') or user['name']}"
 
 
@@ -60,7 +60,7 @@ class Workspace:
         return Gone(closed.explain(f"{attempt} {label}", (await self.api.identity()).label))
 
     async def channel_label(self, address: str, viewer: str | None) -> str | None:
-        """None where Slack does not tell. A private channel's name is for its members only."""
+        """Return the channel's name, or None if Slack hides it. A private channel's name is for its members only."""
         with suppress(PlatformError):
             channel = await self._channel(address)
             if not channel.get("is_private") or (viewer and await self._has_member(address, viewer)):
@@ -75,7 +75,7 @@ class Workspace:
         return None
 
     async def messages(self, channel: str, thread: str | None = None, **filters: Any) -> list[Json]:
-        """A channel's top-level messages, or a thread with its parent, oldest first."""
+        """Fetch a channel's top-level messages, or a thread with its parent, oldest first."""
         if thread:
             pages = self._pages("conversations.replies", channel=channel, ts=thread, inclusive=True, **filters)
         else:
@@ -85,7 +85,7 @@ class Workspace:
         return [found[ts] for ts in sorted(found, key=float)]
 
     async def latest(self, channel: str, thread: str | None, since: datetime) -> list[Json]:
-        """With their metadata: all since then, and a page at least, as this machine's clock may be ahead of Slack's."""
+        """Fetch the messages since then with their metadata, and at least a page, as our clock may be ahead."""
         if thread:
             return await self.messages(channel, thread, include_all_metadata=True)
         found: list[Json] = []

@@ -1,4 +1,4 @@
-"""Telegram, through python-telegram-bot and long polling."""
+"""This folder connects Telegram, through python-telegram-bot and long polling."""
 
 from pydantic import Field
 

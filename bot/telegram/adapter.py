@@ -1,4 +1,4 @@
-"""Telegram as a `Chat`."""
+"""Put Telegram's pieces together as a `Chat`."""
 
 from collections.abc import Mapping, Sequence
 from contextlib import aclosing

@@ -1,4 +1,4 @@
-"""Between duly's addresses and Telegram's ids."""
+"""Translate between duly's addresses and Telegram's ids."""
 
 import re
 from dataclasses import dataclass
@@ -13,7 +13,7 @@ _GENERAL_TOPIC = 1
 
 @dataclass(frozen=True)
 class Target:
-    """A chat, or a topic in one. A person's id is also that of their private chat."""
+    """A target is a chat, or a topic in one. A person's id is also that of their private chat."""
 
     chat: int
     topic: int | None = None
@@ -47,5 +47,5 @@ class Target:
 
 
 def address_of(name: int | str) -> str:
-    """For the id of a chat or a person, or for a person's `@name`."""
+    """Return the address for the id of a chat or a person, or for a person's `@name`."""
     return f"telegram:{name}"

@@ -1,4 +1,4 @@
-"""The one way to the Bot API. Only a `PlatformError` comes out of it, and never the token."""
+"""Call the Bot API. Only a `PlatformError` comes out of here, and it never holds the token."""
 
 import asyncio
 import json
@@ -96,7 +96,7 @@ class Api:
         return bytes(await self.call(lambda _: file.download_as_bytearray()))
 
     async def link(self) -> str:
-        """The address of a person's private chat with the bot."""
+        """Return the link that opens a person's private chat with the bot."""
         return f"https://t.me/{(await self.me()).username}"
 
     async def close(self) -> None:

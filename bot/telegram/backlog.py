@@ -1,4 +1,4 @@
-"""The updates in hand. Each is either handled or stored before Telegram is told to forget it."""
+"""Handle or store each update before Telegram is told to forget it."""
 
 import asyncio
 import json

@@ -1,4 +1,4 @@
-"""Between blocks and Telegram's own form of formatted text: plain text, with entities placed in UTF-16 units."""
+"""Translate between blocks and Telegram's formatted text, whose entities are placed in UTF-16 units."""
 
 from collections.abc import Iterable, Iterator
 from typing import NotRequired, TypedDict
@@ -7,6 +7,7 @@ from telegram import MessageEntity
 
 from bot.markup import Block, Span, Style
 from bot.markup.pages import utf16_length
+from scheduler.model.address import Address
 
 _STYLES: dict[Style, str] = {"bold": "bold", "italic": "italic", "strike": "strikethrough"}
 _KINDS = {"quote": "blockquote", "code": "pre"}
@@ -38,7 +39,7 @@ def encode(blocks: Iterable[Block]) -> tuple[str, list[Entity]]:
 
 def _marks(span: Span, offset: int) -> Iterator[Entity]:
     length = utf16_length(span.text)
-    person = span.mention and span.mention.removeprefix("telegram:")
+    person = span.mention and Address(span.mention).local
     # An @name needs no entity: Telegram finds it.
     if url := span.link or (person and person.isdigit() and f"tg://user?id={person}"):
         yield Entity(type="text_link", offset=offset, length=length, url=url)
@@ -52,7 +53,7 @@ def _marks(span: Span, offset: int) -> Iterator[Entity]:
 
 
 def spell_out(text: str, entities: Iterable[MessageEntity]) -> str:
-    """The text with the address of each link after its label."""
+    """Return the text with the address of each link after its label."""
     units = bytearray(text.encode("utf-16-le"))
     for entity in sorted(entities, key=lambda entity: entity.offset, reverse=True):
         start, end = 2 * entity.offset, 2 * (entity.offset + entity.length)

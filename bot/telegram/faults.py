@@ -1,4 +1,4 @@
-"""What each of the SDK's errors means to duly, and what to tell a person about it."""
+"""Sort the SDK's errors into the kinds of `PlatformError`, and say what to tell a person."""
 
 from datetime import timedelta
 

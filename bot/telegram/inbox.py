@@ -79,7 +79,7 @@ class Inbox:
         return Attachment(file.file_size or 0, partial(self._api.download, file.file_id)) if file else None
 
     async def _once(self, event: str, act: Callable[[], Awaitable[Answer]]) -> Answer:
-        """The desk's answer, or None if the event has been acted on before."""
+        """Return the desk's answer, or None if the event has been acted on before."""
         # An event that was begun and never finished was cut off by a crash. It gets one more try, and no third.
         finished = f"{event}:finished"
         if not (await self._desk.is_new(event) or await self._desk.is_new(finished)):

@@ -1,4 +1,4 @@
-"""Telegram's flood limits, kept to in advance."""
+"""Keep within Telegram's flood limits."""
 
 import asyncio
 from collections import defaultdict
@@ -17,7 +17,7 @@ _TRIPS_TO_GO_BY = 100
 
 
 class Rate(NamedTuple):
-    """So many messages at once, and as many again in each further period."""
+    """A rate allows so many messages at once, and as many again in each further period."""
 
     messages: float
     seconds: float

@@ -1,4 +1,4 @@
-"""A card as Telegram messages. Answers and results both pass through here."""
+"""Turn a card into Telegram messages. Answers and results both pass through here."""
 
 from collections.abc import Iterable, Sequence
 from dataclasses import asdict, dataclass, field, replace
@@ -25,7 +25,7 @@ _FILE_CAPTION = "This is too long for chat. The file has all of it."
 
 @dataclass(frozen=True)
 class Post:
-    """One message."""
+    """A post is one Telegram message."""
 
     text: str
     entities: list[Entity] = field(default_factory=list)
@@ -61,7 +61,7 @@ def text_posts(blocks: Iterable[Block]) -> list[Post]:
 
 
 def plainer(post: Post) -> list[Post]:
-    """The same content with no file and no formatting but what keeps it inert. Empty if it is that already."""
+    """Return the content with no file and only the formatting that keeps it inert, or nothing if it is so already."""
     if post.file is None and all(entity["type"] == "code" for entity in post.entities):
         return []
     text = post.file or spell_out(post.text, post.sdk_entities)

@@ -1,4 +1,4 @@
-"""Who can post where."""
+"""Ask Telegram who can post where."""
 
 from telegram import ChatFullInfo, ChatMemberAdministrator, ChatMemberMember, ChatMemberOwner, ChatMemberRestricted
 from telegram.constants import ChatAction, ChatType
@@ -6,7 +6,8 @@ from telegram.constants import ChatAction, ChatType
 from bot.telegram.addresses import Target, address_of
 from bot.telegram.api import Api
 from bot.telegram.faults import muted
-from scheduler.model.platform import Gone, Place, Rejected, platform_of
+from scheduler.model.address import Address
+from scheduler.model.platform import Gone, Place, Rejected
 
 
 async def inspect(api: Api, address: str, account: str | None) -> Place:
@@ -24,7 +25,7 @@ async def inspect(api: Api, address: str, account: str | None) -> Place:
         raise Gone(f"{name} has no topics. Use {address_of(target.chat)} instead.")
     if not await _can_post(api, chat, (await api.me()).id):
         raise muted(name)
-    if account and platform_of(account) != "telegram":
+    if account and Address(account).platform != "telegram":
         raise Gone(f"I can't tell whether you may post in {name}. Ask me from your Telegram account.")
     if account and not await _can_post(api, chat, Target.parse(account).chat):
         raise Gone(f"You can't post in {name}, so I can't post there for you. Choose a chat where you can.")

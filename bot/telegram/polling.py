@@ -1,4 +1,4 @@
-"""Long polling that lets Telegram forget an update only once it is safe.
+"""Poll for updates, and let Telegram forget each one only once it is safe.
 
 The SDK's own updater confirms an update before its handler has run, so a crash would lose it. Nor can an update stay
 unconfirmed while it is handled: the server then gives only that one to a bot that keeps asking.

@@ -1,4 +1,4 @@
-"""A request for text, as a message that carries its own state: Telegram hands that back with the reply."""
+"""Ask for text in a message that carries its own state, which Telegram hands back with the reply."""
 
 from dataclasses import dataclass
 from urllib.parse import parse_qs, urlencode, urlsplit
@@ -27,7 +27,7 @@ class Asked:
 
     @classmethod
     def by(cls, message: Message) -> "Asked | None":
-        """What one of the bot's messages asks for, if it is a prompt."""
+        """Return what one of the bot's messages asks for, if it is a prompt."""
         # A result can hold any link, but never the mark.
         for entity, label in message.parse_entities([MessageEntity.TEXT_LINK]).items():
             if label == ANSWER_MARK and entity.url:

@@ -1,4 +1,4 @@
-"""What a person's message says to the bot."""
+"""Work out what a person's message says to the bot."""
 
 import re
 from dataclasses import dataclass
@@ -35,7 +35,7 @@ Meaning = Typed | Invitation | PromptAnswer | Heard
 
 
 def read(message: Message, me: User, attachment: Attachment | None) -> Meaning | None:
-    """None if the message is not meant for this bot."""
+    """Return None if the message is not meant for this bot."""
     if not (message.text or attachment) or message.is_automatic_forward:
         return None
     # Another bot can have its replies passed on, and the two would answer each other for ever.

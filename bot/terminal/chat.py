@@ -1,4 +1,4 @@
-"""The operator's chat. Buttons are numbered choices."""
+"""Chat with the operator, with buttons shown as numbered choices."""
 
 import asyncio
 import sys
@@ -114,7 +114,7 @@ class Terminal(PlainPlatform):
 
 
 def _lines() -> asyncio.Queue[str | None]:
-    """Standard input, ending with None. A daemon thread reads it, as a blocked read must not hold up the exit."""
+    """Queue the lines of input, then None. A daemon thread reads them, so that it can't hold up the exit."""
     loop, lines = asyncio.get_running_loop(), asyncio.Queue[str | None]()
 
     def read() -> None:

@@ -1,4 +1,4 @@
-"""Cards on a terminal."""
+"""Print cards on a terminal."""
 
 import os
 import re

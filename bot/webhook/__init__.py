@@ -1,4 +1,4 @@
-"""A webhook as a destination."""
+"""This folder makes webhooks destinations."""
 
 from scheduler.config.files import Config
 from scheduler.config.platforms import PlatformSpec

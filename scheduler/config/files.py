@@ -1,4 +1,4 @@
-"""The operator's files: `config.toml` and `mcp.json`."""
+"""Read and check the operator's files, `config.toml` and `mcp.json`."""
 
 import json
 import re
@@ -59,7 +59,7 @@ def _repository_address(url: str) -> str:
 
 
 def filled(text: str, variables: Mapping[str, str], quote: Callable[[str], str] = str) -> str:
-    """With each `${NAME}` and `${NAME:-default}` filled in. Raises a `KeyError` for a variable that is not set."""
+    """Fill in each `${NAME}` and `${NAME:-default}`. Raise a `KeyError` for a variable that is not set."""
 
     def value_of(reference: re.Match[str]) -> str:
         name, default = reference.groups()
@@ -114,7 +114,7 @@ class Network(Section):
 
 
 class ToolRules(Section):
-    """Each maps a tool's name, or a pattern with `*`, to a setting."""
+    """Each field maps a tool's name, or a pattern with `*`, to a setting."""
 
     classes: dict[str, Effect] = {}
     approval: dict[str, ApprovalSetting] = {}
@@ -137,7 +137,7 @@ class NamedModel(Section):
 
 
 class Price(Section):
-    """In dollars for a million tokens."""
+    """A price is in dollars for a million tokens."""
 
     input: float = Field(ge=0, allow_inf_nan=False)
     output: float = Field(ge=0, allow_inf_nan=False)
@@ -159,7 +159,7 @@ class Workspace(Section):
 
 
 class Coding(Section):
-    """The settings that only a coding agent has."""
+    """Only a coding agent has these settings."""
 
     acp: list[str] = []
     """Its command, which speaks the Agent Client Protocol."""
@@ -224,7 +224,7 @@ class Budget(Section):
 
 
 class Budgets(Budget):
-    """The installation's own, and those of its people."""
+    """These are the installation's own budgets, and those of its people."""
 
     monthly_dollars: PositiveFloat = 100
     monthly_tokens: PositiveFloat = 200_000_000
@@ -272,7 +272,7 @@ class Config(Section):
 
 
 class Server(BaseModel):
-    """An entry of `mcpServers`. Other programs keep keys of their own there, so unknown ones are let be."""
+    """This is an entry of `mcpServers`. Other programs keep their own keys there, so unknown ones are ignored."""
 
     model_config = ConfigDict(frozen=True, defer_build=True, coerce_numbers_to_str=True)
 

@@ -1,4 +1,4 @@
-"""The operator's settings: environment variables, or the same in `.env`."""
+"""Read the operator's settings from environment variables, or from `.env`."""
 
 import os
 from functools import cached_property
@@ -58,7 +58,7 @@ WebAddress = Annotated[str, AfterValidator(_web_address)]
 
 
 class Variables(BaseSettings):
-    """A group of settings. Each is read from `DULY_<FIELD>`, unless it has an alias. A secret has `repr=False`."""
+    """Each field is read from `DULY_<FIELD>`, unless it has an alias. A secret has `repr=False`."""
 
     model_config = SettingsConfigDict(
         alias_generator=lambda field: f"DULY_{field.upper()}",
@@ -121,7 +121,7 @@ class Settings(Variables):
 
     @cached_property
     def site(self) -> str | None:
-        """The address at which people reach the pages, if they are on."""
+        """Return the address at which people reach the pages, if they are on."""
         if self.http is None:
             return None
         host, port = self.http
@@ -130,7 +130,7 @@ class Settings(Variables):
 
     @cached_property
     def variables(self) -> dict[str, str]:
-        """Everything in `.env` and the environment, for files that name a variable instead of holding a secret."""
+        """Return all of `.env` and the environment, for files that name a variable in place of a secret."""
         saved = dotenv_values(self.home / ".env", encoding="utf-8-sig")
         return {name: value for name, value in (*saved.items(), *os.environ.items()) if value}
 

@@ -1,4 +1,4 @@
-"""Who may do what. Commands ask when a request arrives, and runs ask again when they start."""
+"""Decide who may do what. Commands ask when a request arrives, and runs ask again when they start."""
 
 import asyncio
 from collections.abc import Collection, Sequence
@@ -22,7 +22,7 @@ from storage.tables import OPERATOR_ID, Account, Schedule
 
 _ASKED_AT_ONCE = 8
 _PATIENCE = 10
-"""Seconds that one list may wait for the platforms to say who is in its chats."""
+"""One list may wait this many seconds for the platforms to say who is in its chats."""
 
 
 class NotLetIn(Refusal):
@@ -31,7 +31,7 @@ class NotLetIn(Refusal):
 
 @dataclass(frozen=True)
 class Actor:
-    """A person, with the rights that they have at this moment."""
+    """An actor is a person, with the rights that they have at this moment."""
 
     id: int
     name: str
@@ -39,9 +39,9 @@ class Actor:
     admin: bool
     zone: str | None
     accounts: tuple[str, ...]
-    """All of theirs; `account` is the one that they are using."""
+    """These are all their accounts, their own first. `account` is the one that they are using."""
     reads: dict[str, bool] = field(default_factory=dict, init=False, compare=False, repr=False)
-    """Whether they can read each chat that this request has asked about, so that it asks only once."""
+    """This remembers which chats they can read, so that a request asks about each only once."""
 
     @property
     def is_operator(self) -> bool:
@@ -49,17 +49,17 @@ class Actor:
 
     @property
     def platform_account(self) -> str | None:
-        """Whose membership a platform should check. The operator can go wherever the bot can."""
+        """Return the account that a platform should check. The operator can go wherever the bot can."""
         return None if self.is_operator else self.account
 
     def account_at(self, address: str) -> str | None:
-        """Their account on the platform of `address`, if they have one."""
+        """Return their account on the platform of `address`, if they have one."""
         platform = Address(address).platform
         return next((account for account in self.accounts if Address(account).platform == platform), None)
 
     @property
     def sees_only(self) -> int | None:
-        """The person to whose schedules theirs are limited, or None if they see everyone's."""
+        """Return the id of the only owner whose schedules they see, or None if they see everyone's."""
         return None if self.admin else self.id
 
     def is_among(self, accounts: Collection[str]) -> bool:
@@ -70,7 +70,7 @@ OPERATOR = Actor(OPERATOR_ID, "the operator", TERMINAL, admin=True, zone=None, a
 
 
 async def admit(duly: Installation, account: str, name: str = "", handle: str = "") -> Actor:
-    """Raises `NotLetIn`, or a `PlatformError` if the platform cannot be asked."""
+    """Find out who has this account. Raise `NotLetIn`, or a `PlatformError` if the platform cannot be asked."""
     if account == TERMINAL:
         return OPERATOR
     person = await duly.db.read(people.with_account, account)
@@ -97,7 +97,7 @@ async def admit(duly: Installation, account: str, name: str = "", handle: str = 
 
 
 async def admit_named(duly: Installation, account: str) -> Actor:
-    """Someone whom another person names, by an account that they may have mistyped."""
+    """Admit someone whom another person names, by an account that they may have mistyped."""
     try:
         return await admit(duly, checked_account(account))
     except NotLetIn:
@@ -127,7 +127,7 @@ def agent_for(duly: Installation, actor: Actor, name: str) -> Agent:
 
 
 def may_allow(duly: Installation, actor: Actor, plan: Plan) -> bool:
-    """Whether they can let this plan write with nobody asked."""
+    """Say whether they can let this plan write with nobody asked."""
     agent = duly.config.agents.get(plan.agent)
     return actor.is_among(agent.may_allow if agent else ())
 
@@ -150,14 +150,14 @@ async def is_in(duly: Installation, actor: Actor, address: str) -> bool:
 
 
 async def may_read(duly: Installation, actor: Actor, schedule: Schedule, plan: Plan) -> bool:
-    """Whether this person may see a schedule's words. For what a run did, give the plan that it ran with."""
+    """Say whether this person may see a schedule's words. For what a run did, give the plan that it ran with."""
     return (await may_read_each(duly, actor, [(schedule, plan.destinations)]))[0]
 
 
 async def may_read_each(
     duly: Installation, actor: Actor, wanted: Sequence[tuple[Schedule, Collection[str]]]
 ) -> list[bool]:
-    """For each schedule and the places where its words go. Being an admin gives no right to read them.
+    """Say whether they may read each schedule, given where it delivers. Being an admin gives no such right.
 
     They are for the owner, those with whom it is shared, whoever could read them in one of those places, and the
     operator, who has the database. Admins stand in for the operator's own schedules that go to no chat.
@@ -199,7 +199,7 @@ async def _ask_about(duly: Installation, actor: Actor, addresses: set[str]) -> N
 
 
 async def may_decide(duly: Installation, actor: Actor, schedule: Schedule, plan: Plan, *, question: bool) -> bool:
-    """Questions are the owner's. The team is whoever is in a chat that the schedule delivers to."""
+    """Say whether they may settle an approval or a question. The team is whoever is in a chat that it goes to."""
     if schedule.conversation:
         return actor.id == schedule.owner_id or actor.is_operator
     # Nobody should approve what they may not read. The operator's requests are sent to the admins, though.

@@ -1,4 +1,4 @@
-"""Everything that one running duly has to work with."""
+"""An installation holds everything that one running duly works with."""
 
 from collections.abc import Callable
 from dataclasses import dataclass, field, replace
@@ -31,7 +31,7 @@ class Installation:
     models: Models
     db: Database
     find_platform: Callable[[str], Platform | None]
-    """By name. A function, so that a platform's library is loaded only where it is used."""
+    """This finds a platform by name. It is a function, so that a platform's library loads only where it is used."""
     mask: Mask
     wakeups: Wakeups = field(default_factory=Wakeups)
 

@@ -1,4 +1,4 @@
-"""What the scheduler needs of a chat platform."""
+"""Define what the scheduler needs of a platform, and the ways in which one can fail."""
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
@@ -13,10 +13,10 @@ from scheduler.model.notices import Notice
 from scheduler.model.tool import Tool
 
 LONGEST_ANSWER = 32 * 2**20
-"""Bytes that are read of one answer from a platform."""
+"""At most this many bytes are read of one answer from a platform."""
 
 Part = dict[str, Any]
-"""One message, as JSON that only its platform reads. Parts are stored, so a restart goes on with the same split."""
+"""A part is one message, as JSON that only its platform reads. It is stored, so a restart keeps the same split."""
 
 
 class PlatformError(Refusal):
@@ -61,19 +61,19 @@ class Moved(PlatformError):
 
 @dataclass(frozen=True)
 class Profile:
-    """What a platform says of an account."""
+    """A profile is what a platform says of an account."""
 
     name: str
     zone: str | None
     admitted: bool
-    """A full member of the workspace, and neither deactivated nor a bot."""
+    """They are a full member of the workspace, and neither deactivated nor a bot."""
 
 
 @dataclass(frozen=True)
 class Place:
     address: str
     label: str
-    """As people know it: `#support`."""
+    """This is the name that people know, such as `#support`."""
     private: bool = False
     shared: bool = False
     """People from outside the organisation can read it."""
@@ -81,7 +81,7 @@ class Place:
 
 @dataclass(frozen=True)
 class Period:
-    """The stretch of time that a run is about."""
+    """A period is the stretch of time that a run is about."""
 
     since: datetime
     until: datetime
@@ -90,14 +90,14 @@ class Period:
 
 @dataclass(frozen=True)
 class Envelope:
-    """One part on its way."""
+    """An envelope holds one part of a delivery while it is sent."""
 
     address: str
     part: Part
     tag: str
-    """Unique to this part of this delivery; letters, digits and `-`."""
+    """The tag is unique to this part of this delivery, and has only letters, digits and `-`."""
     first_id: str | None
-    """The message that holds the delivery's first part, once that has been sent."""
+    """This is the message that holds the delivery's first part, once that has been sent."""
     reply_to: str | None = None
     created_at: datetime | None = None
     urgent: bool = False
@@ -107,21 +107,21 @@ class Platform(Protocol):
     """Every coroutine may raise a `PlatformError`, and raises nothing else."""
 
     async def profile(self, account: str) -> Profile | None:
-        """None where the platform has no members, and duly's own list decides who is let in."""
+        """Return None if the platform has no members, so that duly's own list decides who is let in."""
 
     async def inspect(self, address: str, account: str | None) -> Place:
         """Raise `Gone` unless both the bot and `account` can post there. The operator has no account."""
 
     async def find_channel(self, name: str) -> str | None:
-        """The address of the channel called `name` (without its `#`)."""
+        """Return the address of the channel called `name` (without its `#`)."""
 
     def readers(self, account: str | None, channels: Mapping[str, str], period: Period) -> Sequence[Tool]:
-        """Tools that read these channels (label to address) and no others, while `account` is in them."""
+        """Return tools that read these channels (label to address) and no others, while `account` is in them."""
 
     def render(self, notice: Notice) -> list[Part]: ...
 
     def simplify(self, part: Part) -> list[Part]:
-        """The same content in a smaller or plainer form, after `Rejected`. Empty if there is none."""
+        """Return the same content in a smaller or plainer form after `Rejected`, or nothing if there is none."""
 
     async def wait_turn(self, address: str, *, urgent: bool = False) -> None:
         """Return when the platform's pace allows one more message there. Urgent ones go first."""

@@ -1,4 +1,4 @@
-"""Where tools come from: what is built in, and the servers of `mcp.json`."""
+"""Name where tools come from: what is built in, and the servers of `mcp.json`."""
 
 import json
 from collections.abc import Iterable
@@ -17,7 +17,7 @@ THE_BOX = "the box"
 
 
 def could_give(patterns: Iterable[str], source: str) -> bool:
-    """Whether these patterns could match a tool of this source. A server that none could is not even started."""
+    """Say whether these patterns could match a tool of this source. If none could, its server is not started."""
     prefix = f"{source}_"
     stems = [(pattern.partition("*")[0], "*" in pattern) for pattern in patterns]
     return any(
@@ -26,7 +26,7 @@ def could_give(patterns: Iterable[str], source: str) -> bool:
 
 
 def named_call(text: str) -> tuple[str, dict[str, Any]]:
-    """A call as a person writes it: a tool's name, then perhaps its arguments as JSON."""
+    """Read a call as a person writes it: a tool's name, then perhaps its arguments as JSON."""
     name, _, rest = text.strip().partition(" ")
     with suppress(ValueError):
         if isinstance(arguments := json.loads(rest or "{}"), dict):

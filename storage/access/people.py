@@ -1,4 +1,4 @@
-"""People and their accounts."""
+"""Store people and their accounts."""
 
 from collections.abc import Collection, Sequence
 from datetime import UTC, datetime
@@ -35,7 +35,7 @@ def with_account(db: Session, account: str) -> Person | None:
 
 
 def enrol(db: Session, account: str, name: str, handle: str = "") -> Person:
-    """The person with this account, made if need be, under their current name."""
+    """Return the person with this account, made if need be, under their current name."""
     person = with_account(db, account) or Person(name=account, accounts=[Account(address=account)])
     person.name, person.left_at = name or person.name, None
     for known in person.accounts:
@@ -65,7 +65,7 @@ def covered_by(db: Session, stand_in_id: int, now: datetime) -> Sequence[Person]
 
 
 def with_stand_ins(db: Session, addresses: Collection[str], now: datetime) -> list[str]:
-    """These addresses, and the accounts of whoever stands in for one of them."""
+    """Return these addresses, and the accounts of whoever stands in for one of them."""
     away = select(Person.stand_in_id).join(Account).where(Account.address.in_(addresses), Person.away_until > now)
     return sorted({*addresses, *db.scalars(select(Account.address).where(Account.person_id.in_(away)))})
 
@@ -91,7 +91,7 @@ def inherit(db: Session, former_id: int, person_id: int) -> None:
 
 
 def end_all_access(db: Session, person_id: int) -> None:
-    """Whatever lets them, or someone in their name, do anything."""
+    """Remove whatever lets them, or someone in their name, do anything."""
     for column in (Token.person_id, Invitation.made_by, Share.person_id, Credential.person_id, Draft.person_id):
         db.execute(delete(column.class_).where(column == person_id))
     db.execute(update(Schedule).where(Schedule.owner_id == person_id).values(grants=None, trigger_hash=None))
@@ -123,7 +123,7 @@ def erase(db: Session, person_id: int) -> None:
 
 
 def owners(db: Session) -> Sequence[int]:
-    """Everyone who has a schedule, and has not left."""
+    """Return everyone who has a schedule, and has not left."""
     has_one = exists().where(Schedule.owner_id == Person.id, Schedule.status.in_(("active", "paused")))
     return db.scalars(select(Person.id).where(has_one, Person.left_at.is_(None))).all()
 
@@ -135,7 +135,7 @@ def accounts(db: Session, person_id: int) -> Sequence[str]:
 
 
 def admin_accounts(db: Session, listed: Collection[str]) -> list[str]:
-    """The accounts in `listed`, and those of people who were made admins."""
+    """Return the accounts in `listed`, and those of people who were made admins."""
     found = db.scalars(select(Account.address).join(Person).where(Person.admin, Person.id != OPERATOR_ID))
     return sorted({*found, *listed})
 
