@@ -1,4 +1,4 @@
-"""Budgets for a schedule, a person and the installation, by day and by month, in dollars and in tokens."""
+"""Keep schedules, people and the installation within their daily and monthly budgets of dollars and tokens."""
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
@@ -8,8 +8,11 @@ from math import inf
 
 from sqlalchemy.orm import Session
 
+from scheduler.base.errors import Refusal
+from scheduler.base.moments import now
 from scheduler.config.files import Budget, Budgets
 from scheduler.core.installation import Installation
+from scheduler.core.requester import Requester
 from scheduler.core.transaction import Transaction
 from scheduler.model.notices import Spending
 from scheduler.model.plan import Plan
@@ -21,7 +24,7 @@ from storage.access.spending import UNITS, Amounts, Bill
 
 WARN_AT = 0.8
 FAIR_SHARE = 0.25
-"""Of each of the installation's caps, for a person who is no admin and has no cap of that kind."""
+"""A person who is no admin, and has no cap of a kind, gets this share of the installation's cap."""
 
 _INSTALLATION = "all"
 
@@ -39,7 +42,7 @@ class _Cap:
 
 
 class Payer:
-    """The budgets that a person draws on: their own, and the installation's."""
+    """A payer is a person, who draws on their own budget and on the installation's."""
 
     def __init__(self, duly: Installation, person_id: int, accounts: Sequence[str]) -> None:
         self._duly, self._person_id, self._accounts = duly, person_id, accounts
@@ -47,10 +50,6 @@ class Payer:
         self._budgets = {self._scope: of_person(duly.config.budget, accounts), _INSTALLATION: duly.config.budget}
         self._schedule: tables.Schedule | None = None
         self._is_admin: bool | None = None
-
-    def caps(self, db: Session, scope: str) -> dict[str, float]:
-        """Those in force, by kind, such as `daily_dollars`."""
-        return {f"{span}_{unit}": most for of, span, unit, most, _ in self._limits(db) if of == scope}
 
     def why_used_up(self, tx: Transaction) -> str | None:
         return self._why_used_up(tx, self._add(tx, Bill(0, 0)))
@@ -67,8 +66,8 @@ class Payer:
         name = self._name_of(tx.db, reached)
         return f"{name} ({_amount(reached.most, reached.unit)}) is used up until {_day(reached.until)}."
 
-    def _limits(self, db: Session) -> Iterator[tuple[str, str, str, float, bool]]:
-        """The scope, span, unit and amount of each cap, and whether it is a person's fair share."""
+    def limits(self, db: Session) -> Iterator[tuple[str, str, str, float, bool]]:
+        """Yield the scope, span, unit and amount of each cap, and whether it is a person's fair share."""
         in_chat = allowances.of(db, self._budgets)
         if self._is_admin is None:
             is_listed = any(account in (TERMINAL, *self._duly.settings.admins) for account in self._accounts)
@@ -92,7 +91,7 @@ class Payer:
         spans = {"daily": (day, today + timedelta(1)), "monthly": (month, next_month)}
         return [
             _Cap(scope, span, unit, most, totals[spans[span][0], scope][unit], *spans[span], is_fair_share)
-            for scope, span, unit, most, is_fair_share in self._limits(tx.db)
+            for scope, span, unit, most, is_fair_share in self.limits(tx.db)
         ]
 
     def _name_of(self, db: Session, cap: _Cap) -> str:
@@ -128,7 +127,7 @@ class Payer:
 
 
 class Purse(Payer):
-    """The budgets that one run draws on: its schedule's, and those of its owner."""
+    """A purse is the payer of one run, which draws on its schedule's budget as well as on its owner's."""
 
     def __init__(
         self, duly: Installation, run_id: int, schedule: tables.Schedule, plan: Plan, accounts: Sequence[str]
@@ -161,12 +160,50 @@ class Purse(Payer):
         super().spend(tx, model, bill)
 
 
+async def usage(asker: Requester, person: tables.Person | None) -> list[tuple[str, str, float, float]]:
+    """Return the span, unit, amount used and cap of each budget of a person, or else of the installation."""
+    duly, whose = asker.duly, person or asker.actor
+    if not person or person.id != asker.actor.id:
+        asker.must_be_admin("set a budget, or see another's")
+    payer = Payer(duly, whose.id, [each.address for each in person.accounts] if person else asker.actor.accounts)
+    period = dict(zip(("daily", "monthly"), periods(now().astimezone(duly.settings.timezone or UTC)), strict=True))
+
+    def read(db: Session) -> list[tuple[str, str, float, float]]:
+        return [
+            (span, unit, getattr(db.get(tables.Spending, (period[span], scope)), unit, 0), most)
+            for scope, span, unit, most, _ in payer.limits(db)
+            if scope == _scope_of(person)
+        ]
+
+    return await duly.db.read(read)
+
+
+async def set_caps(asker: Requester, person: tables.Person | None, amounts: str) -> None:
+    """Set caps such as `$5/day` for a person, or else for the installation. `reset` goes back to `config.toml`."""
+    asker.must_be_admin("set a budget, or see another's")
+    try:
+        caps = {} if amounts.lower() == "reset" else dict(map(allowance_of, amounts.replace(",", " ").split()))
+    except ValueError as error:
+        raise Refusal(f"I can't read that: {error}.") from None
+
+    def save(tx: Transaction) -> None:
+        allowances.set_for(tx.db, _scope_of(person), caps)
+        action = "set the budget of {}" if person else "set the budget of the installation"
+        tx.audit(asker.actor.id, action, whom=person, detail=amounts)
+
+    await asker.duly.write(save)
+
+
+def _scope_of(person: tables.Person | None) -> str:
+    return f"person:{person.id}" if person else _INSTALLATION
+
+
 def of_person(budgets: Budgets, accounts: Sequence[str]) -> Budget:
     return next((budgets.people[account] for account in accounts if account in budgets.people), budgets.person)
 
 
 def join(db: Session, budgets: Budgets, former: tables.Person, person: tables.Person) -> None:
-    """Two people turn out to be one, who has spent what both have, under the lower of each two caps."""
+    """Make two people one, who has spent what both have and keeps the lower cap of each kind."""
     one, other = (_caps_of(db, budgets, each) for each in (former, person))
     if lower := {kind: min(one[kind], other[kind]) for kind in one if one[kind] != other[kind]}:
         allowances.set_for(db, f"person:{person.id}", lower)

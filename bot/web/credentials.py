@@ -1,4 +1,4 @@
-"""Who is asking. The API takes only tokens and the pages only sessions, so a browser can't be made to call the API."""
+"""Find who is asking. The API takes only tokens, and not sessions, so that a browser can't be made to call it."""
 
 import hmac
 from typing import Annotated
@@ -8,8 +8,9 @@ from fastapi import Depends, Form, HTTPException, Request
 from fastapi.security import HTTPAuthorizationCredentials, HTTPBearer
 
 from bot.commands.context import Asker
-from bot.commands.people import tokens
+from scheduler.core.access import Actor
 from scheduler.core.installation import Installation
+from scheduler.people import tokens
 from storage.access import codes
 
 COOKIE = "duly_session"
@@ -24,7 +25,7 @@ def installation(request: Request) -> Installation:
 
 
 def form_key(request: Request) -> str:
-    """Only a page that was shown to this session can know it."""
+    """Return a key that only a page shown to this session can know."""
     return codes.hashed(f"form:{request.cookies.get(COOKIE, '')}")
 
 
@@ -38,18 +39,18 @@ async def must_be_same_site(request: Request) -> None:
 
 
 async def _with_token(request: Request, header: _Header) -> Asker:
-    if not (asker := header and await tokens.bearer(installation(request), header.credentials, "api")):
+    if not (actor := header and await tokens.bearer(installation(request), header.credentials, "api")):
         text = "This needs a valid token, as `Authorization: Bearer TOKEN`. Type `token` in chat, or run `duly token`."
         raise HTTPException(401, text, {"WWW-Authenticate": "Bearer"})
-    return _counted(request, asker)
+    return _counted(request, actor)
 
 
 async def _with_session(request: Request) -> Asker:
-    if not (asker := await tokens.bearer(installation(request), request.cookies.get(COOKIE, ""), "session")):
+    if not (actor := await tokens.bearer(installation(request), request.cookies.get(COOKIE, ""), "session")):
         raise HTTPException(
             401, "To sign in, type `web` to duly in Slack or Telegram, or run `duly web`, and open the link."
         )
-    return _counted(request, asker)
+    return _counted(request, actor)
 
 
 async def _with_either(request: Request, header: _Header) -> Asker:
@@ -63,14 +64,14 @@ async def _with_form(request: Request, asker: "Visitor", key: Annotated[str, For
     return asker
 
 
-def _counted(request: Request, asker: Asker) -> Asker:
-    if request.method != "GET" and not asker.actor.is_operator:
-        request.app.state.commands.count(asker.actor.id)
-    return asker
+def _counted(request: Request, actor: Actor) -> Asker:
+    if request.method != "GET" and not actor.is_operator:
+        request.app.state.commands.count(actor.id)
+    return Asker(installation(request), actor, on_web=True)
 
 
 Caller = Annotated[Asker, Depends(_with_token)]
 Visitor = Annotated[Asker, Depends(_with_session)]
 Submitter = Annotated[Asker, Depends(_with_form)]
 Anyone = Annotated[Asker, Depends(_with_either)]
-"""For what only reads, and is of use to a program and a browser alike."""
+"""This takes a token or a session, for routes that only read and serve programs and browsers alike."""

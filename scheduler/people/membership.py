@@ -20,11 +20,11 @@ from storage.tables import OPERATOR_ID
 
 SWEEP_EVERY = 3600
 SHORTEST_PAUSE, USUAL_PAUSE = 3, 30
-"""Seconds between two owners. Even the shortest leaves most of a platform's allowance to people's commands."""
+"""These are seconds between two owners. Even the shortest leaves most of a platform's rate limit to commands."""
 
 
 async def review(duly: Installation, owner_id: int) -> None:
-    """A platform that cannot be asked, or a schedule that cannot be read, changes nothing."""
+    """Check an owner's access, zone and destinations. A platform that cannot be asked changes nothing."""
     try:
         owner = await access.as_of_now(duly, owner_id)
     except access.NotLetIn:
@@ -43,7 +43,7 @@ async def review(duly: Installation, owner_id: int) -> None:
 
 
 async def zone_change(duly: Installation, person_id: int, zone: str | None) -> ZoneChanged | None:
-    """The first time that a person is seen in a new zone, and only if they have schedules in the last one."""
+    """Return an offer to move a person's schedules, the first time that they are seen in a new zone."""
     old = (await duly.db.read(people.get, person_id)).seen_zone
     if zone in (None, old):
         return None
@@ -54,7 +54,7 @@ async def zone_change(duly: Installation, person_id: int, zone: str | None) -> Z
 
 
 def pause_for_owner_who_left(tx: Transaction, owner_id: int) -> None:
-    """The admins get one card, however many schedules there are and however often this is found out."""
+    """Pause their schedules and end their access. The admins get one card, however often this is called."""
     owner = people.get(tx.db, owner_id)
     if owner.left_at:
         return
@@ -79,7 +79,7 @@ async def review_all(duly: Installation) -> None:
 
 
 def _by_destination(db: Session, owner_id: int) -> dict[str, dict[str, str]]:
-    """For each address, the active schedules that deliver there, and what each calls it."""
+    """Return, for each address, the active schedules that deliver there and what each calls it."""
     found = defaultdict[str, dict[str, str]](dict)
     for schedule_id, plan, _ in schedules.plans(db, "active", owner_id):
         with suppress(ValueError):
@@ -93,7 +93,7 @@ def _pause(tx: Transaction, schedule_id: str, reason: str) -> None:
 
 
 async def _is_barred(duly: Installation, owner: access.Actor, address: str) -> bool:
-    """Closed to the owner and open to the bot. What is closed to the bot, the outbox finds out."""
+    """Return whether it is closed to the owner but open to the bot. The outbox finds what is closed to the bot."""
     if not takes_presses(address):
         return not access.may_send_to(duly, owner, address)
     if ((named := await duly.db.read(named_chats.at, address)) and named.is_open) or await access.is_in(

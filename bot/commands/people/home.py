@@ -1,4 +1,4 @@
-"""A person's overview: what waits for them, their open findings, and their schedules."""
+"""Draw a person's overview: what waits for them, their open findings, and their schedules."""
 
 import asyncio
 from zoneinfo import ZoneInfo

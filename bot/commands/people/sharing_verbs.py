@@ -1,22 +1,21 @@
-"""The verbs that let others in on one's schedules."""
+"""These verbs let others in on one's schedules, or give schedules away."""
 
 import re
-from typing import cast
+from datetime import datetime
+from typing import Any
 
 from bot.cards import text_card
-from bot.chat import Prompt, Reply
+from bot.chat import Answer, Prompt, Reply
 from bot.commands.context import Asker, Unfit, as_id
 from bot.commands.language import days
 from bot.commands.people import handover
-from bot.commands.registry import prompting, verb
-from scheduler.base.errors import NotAllowed, Refusal
+from bot.commands.people.saying import Saying
+from bot.commands.registry import prompting
+from bot.commands.verb import AdminOnly, OnSchedule, Verb
 from scheduler.base.moments import day_and_time, now
-from scheduler.core import access
-from scheduler.core.transaction import Transaction
-from scheduler.model.notices import Note
+from scheduler.people import sharing
 from storage.access import people
-from storage.scheduling import shares
-from storage.tables import Level, Person, Schedule
+from storage.tables import Level, Schedule
 
 _MOST_NAMED = 20
 _SHARE = re.compile(r"(?i)(?:with\s+)?(.+?)(?:,?\s+(?:to\s+|as\s+|for\s+|can\s+)?(view|run|edit))?")
@@ -25,109 +24,119 @@ _AWAY = re.compile(
 )
 
 
-@verb("share", "sharing", "NAME with PERSON [to run|to edit]", "let someone view, run or edit it")
-async def _share(asker: Asker, words: str) -> Reply:
-    schedule, rest = await asker.find_first(words, "own")
-    if not (said := _SHARE.fullmatch(rest)):
-        raise Unfit(f"Say with whom, as in: {asker.how_to('share digest with @bob to run')}")
-    if schedule.owner_id != asker.actor.id and not asker.has_shell:
-        raise NotAllowed(f"Only its owner, {schedule.owner.name}, can share it. Ask them.")
-    named = [await _let_in(asker, each) for each in re.split(r",?\s+and\s+|,\s*|\s+(?=@)", said[1])[:_MOST_NAMED]]
-    level = cast(Level, (said[2] or "view").lower())
-    for person in named:
-        await asker.duly.write(_set_level, asker, schedule, person, level)
-    return Reply(text_card(f"{', '.join(each.name for each in named)} may now {level} {schedule.name}."), private=True)
+class Share(OnSchedule[str | Answer], Saying):
+    """Let someone view, run or edit it."""
+
+    word, topic, usage = "share", "sharing", "NAME with PERSON [to run|to edit]"
+
+    people: list[str]
+    level: Level = "view"
+
+    @classmethod
+    async def read(cls, asker: Asker, words: str) -> Verb[Any]:
+        schedule, rest = await cls.split(asker, words)
+        if not (said := _SHARE.fullmatch(rest)):
+            raise Unfit(f"Say with whom, as in: {asker.how_to('share digest with @bob to run')}")
+        named = re.split(r",?\s+and\s+|,\s*|\s+(?=@)", said[1])[:_MOST_NAMED]
+        return cls(schedule=schedule.id, people=named, level=(said[2] or "view").lower())
+
+    async def run_on(self, asker: Asker, schedule: Schedule) -> str:
+        named = [await asker.person(each) for each in self.people]
+        await sharing.share(asker, schedule, named, self.level)
+        return f"{', '.join(each.name for each in named)} may now {self.level} {schedule.name}."
 
 
-@verb("unshare", "sharing", "NAME with PERSON", "take that back")
-async def _unshare(asker: Asker, words: str) -> Reply:
-    schedule, rest = await asker.find_first(words, "view")
-    person = await asker.person(re.sub(r"(?i)^(?:with|from)\s+", "", rest) or "me")
-    if person.id != asker.actor.id:
-        await asker.find(schedule.id, "own")
-    await asker.duly.write(_set_level, asker, schedule, person, None)
-    return Reply(text_card(f"{schedule.name} is not shared with {person.name}."), private=True)
+class Unshare(OnSchedule[str | Answer], Saying):
+    """Stop sharing it with someone."""
+
+    word, topic, usage, right = "unshare", "sharing", "NAME with PERSON", "view"
+
+    person: str = "me"
+
+    @classmethod
+    async def read(cls, asker: Asker, words: str) -> Verb[Any]:
+        schedule, rest = await cls.split(asker, words)
+        return cls(schedule=schedule.id, person=re.sub(r"(?i)^(?:with|from)\s+", "", rest) or "me")
+
+    async def run_on(self, asker: Asker, schedule: Schedule) -> str:
+        if (person := await asker.person(self.person)).id != asker.actor.id:
+            await asker.find(schedule.id, "own")
+        await sharing.unshare(asker, schedule, person)
+        return f"{schedule.name} is not shared with {person.name}."
 
 
-@verb("handover", "sharing", "NAME to PERSON", "give it away, if they accept")
-async def _handover(asker: Asker, words: str) -> Reply:
-    schedule, rest = await asker.find_first(words, "own")
-    if not rest:
-        raise Unfit(f"Say to whom, as in: {asker.how_to('handover digest to @bob')}")
-    to = await asker.person(re.sub(r"(?i)^(?:over\s+)?to\s+", "", rest))
-    return await handover.offer(asker, [schedule], to)
+class Handover(OnSchedule[str | Answer], Saying):
+    """Give it away, if they accept."""
+
+    word, synonyms, topic, usage = "handover", ("hand", "hand over"), "sharing", "NAME to PERSON"
+
+    to: str
+
+    @classmethod
+    async def read(cls, asker: Asker, words: str) -> Verb[Any]:
+        schedule, rest = await cls.split(asker, words)
+        if not rest:
+            raise Unfit(f"Say to whom, as in: {asker.how_to('handover digest to @bob')}")
+        return cls(schedule=schedule.id, to=re.sub(r"(?i)^(?:over\s+)?to\s+", "", rest))
+
+    async def run_on(self, asker: Asker, schedule: Schedule) -> Reply:
+        return await handover.offer(asker, [schedule], await asker.person(self.to))
 
 
-@verb("transfer", "admins", "PERSON to PERSON", "offer all of someone's schedules to another")
-async def _transfer(asker: Asker, words: str) -> Reply:
-    if not (said := re.fullmatch(r"(?i)(?:from\s+)?(.+?)\s+to\s+(.+)", words)):
-        raise Unfit(f"Say from whom to whom, as in: {asker.how_to('transfer @alice to @bob')}")
-    if await asker.names_one(said[1]):
-        return await _handover(asker, words)
-    former = await asker.person(said[1])
-    return await _offer_all(asker, former.id, said[2])
+class Transfer(Saying):
+    """Offer all of someone's schedules to another."""
+
+    word, topic, usage, right = "transfer", "admins", "PERSON to PERSON", AdminOnly("transfer someone's schedules")
+
+    former_id: int
+    to: str
+
+    @classmethod
+    async def read(cls, asker: Asker, words: str) -> Verb[Any]:
+        if not (said := re.fullmatch(r"(?i)(?:from\s+)?(.+?)\s+to\s+(.+)", words)):
+            raise Unfit(f"Say from whom to whom, as in: {asker.how_to('transfer @alice to @bob')}")
+        if await asker.names_one(said[1]):
+            return await Handover.read(asker, words)
+        return cls(former_id=(await asker.person(said[1])).id, to=said[2])
+
+    async def run(self, asker: Asker) -> Answer:
+        if not self.to:
+            question = "To whom? Give a name, or an account such as slack:U123."
+            return Prompt("Transfer schedules", question, f"transfer:{self.former_id}")
+        return await handover.offer_all(asker, self.former_id, await asker.person(self.to))
 
 
 @prompting("transfer")
-async def _transfer_pressed(asker: Asker, subject: str, text: str | None) -> Reply | Prompt:
-    asker.must_be_admin("transfer someone's schedules")
+async def _transfer(asker: Asker, subject: str, text: str | None) -> Answer:
     former, _, to = subject.partition(":")
-    if not (to or text):
-        return Prompt(
-            "Transfer schedules", "To whom? Give a name, or an account such as slack:U123.", f"transfer:{former}"
-        )
-    return await _offer_all(asker, as_id(former), to or text or "")
+    return await Transfer(former_id=as_id(former), to=to or text or "").answer(asker)
 
 
-@verb("away", "sharing", "[until DAY, PERSON|off]", "who gets your approvals and failures meanwhile")
-async def _away(asker: Asker, words: str) -> Reply:
-    duly, actor = asker.duly, asker.actor
-    if words.lower() in ("off", "back", "no"):
-        await duly.db.write(people.change, actor.id, away_until=None, stand_in_id=None)
-    elif words:
+class Away(Saying):
+    """Name who gets your approvals and failures while you are away."""
+
+    word, topic, usage = "away", "sharing", "[until DAY, PERSON|off]"
+
+    until: datetime | None = None
+    stand_in: str = ""
+    is_back: bool = False
+
+    @classmethod
+    async def read(cls, asker: Asker, words: str) -> Verb[Any]:
+        if words.lower() in ("", "off", "back", "no"):
+            return cls(is_back=bool(words))
         if not (said := _AWAY.fullmatch(words)) or not (whom := said["first"] or said["last"]):
             raise Unfit(f"Say until when, and who stands in, as in: {asker.how_to('away until Monday, @bob')}")
-        until, person = (
-            days.end_in(said["end"], asker.zone_or_utc),
-            await _let_in(asker, re.sub(r"(?i)^(?:ask|to)\s+", "", whom)),
-        )
+        return cls(until=days.end_in(said["end"], asker.zone_or_utc), stand_in=re.sub(r"(?i)^(?:ask|to)\s+", "", whom))
 
-        def save(tx: Transaction) -> None:
-            people.change(tx.db, actor.id, away_until=until, stand_in_id=person.id)
-            tx.audit(actor.id, "named {} to stand in", whom=person)
-            end = f"{day_and_time(until, asker.zone_or_utc)} ({asker.zone_or_utc.key})"
-            text = f"Until {end} you get their approvals, questions and failure notices."
-            tx.send(Note(title=f"You stand in for {actor.name}", text=text), people.accounts(tx.db, person.id))
-
-        await duly.write(save)
-    me = await duly.db.read(people.get, actor.id)
-    if not (me.away_until and me.stand_in_id and me.away_until > now()):
-        return Reply(text_card(f"You are not away. To name someone: {asker.how_to('away until Monday, @bob')}"))
-    name, end = (await duly.db.read(people.get, me.stand_in_id)).name, day_and_time(me.away_until, asker.zone_or_utc)
-    return Reply(
-        text_card(f"Until {end}, {name} also gets your approvals, questions and failure notices."), private=True
-    )
-
-
-async def _offer_all(asker: Asker, former_id: int, to: str) -> Reply:
-    asker.must_be_admin("transfer someone's schedules")
-    return await handover.offer_all(asker, former_id, await asker.person(to))
-
-
-async def _let_in(asker: Asker, words: str) -> Person:
-    person = await asker.person(words)
-    if person.id == asker.actor.id:
-        raise Refusal("That is you. Name someone else.")
-    await access.admit_named(asker.duly, person.accounts[0].address)
-    return person
-
-
-def _set_level(tx: Transaction, asker: Asker, schedule: Schedule, person: Person, level: Level | None) -> None:
-    shares.set_level(tx.db, schedule.id, person.id, level)
-    tx.audit(
-        asker.actor.id, f"let {{}} {level} it" if level else "stopped sharing it with {}", schedule.id, whom=person
-    )
-    if level:
-        title, buttons = f"{asker.actor.name} has shared {schedule.name} with you", {"Show": f"show:{schedule.id}"}
-        note = Note(schedule_id=schedule.id, title=title, text=f"You may {level} it.", buttons=buttons)
-        tx.send(note, people.accounts(tx.db, person.id))
+    async def run(self, asker: Asker) -> str | Reply:
+        if self.is_back:
+            await sharing.come_back(asker)
+        elif self.until:
+            await sharing.go_away(asker, self.until, await asker.person(self.stand_in))
+        me = await asker.duly.db.read(people.get, asker.actor.id)
+        if not (me.away_until and me.stand_in_id and me.away_until > now()):
+            return Reply(text_card(f"You are not away. To name someone: {asker.how_to('away until Monday, @bob')}"))
+        name = (await asker.duly.db.read(people.get, me.stand_in_id)).name
+        end = day_and_time(me.away_until, asker.zone_or_utc)
+        return f"Until {end}, {name} also gets your approvals, questions and failure notices."

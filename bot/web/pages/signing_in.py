@@ -1,14 +1,13 @@
-"""Signing in with a one-time link. Opening it only shows a button, as chats and mail filters open links too."""
+"""Sign in with a one-time link. Opening it only shows a button, as chats and mail filters open links too."""
 
 from typing import Annotated
 
 from fastapi import APIRouter, Depends, Form, HTTPException, Request
 from fastapi.responses import Response
 
-from bot.commands.people import tokens
 from bot.web.credentials import COOKIE, Submitter, installation, must_be_same_site
 from bot.web.pages.rendering import after_press, bare, go_to
-from scheduler.base.moments import now
+from scheduler.people import tokens
 from storage.access import codes
 
 router = APIRouter()
@@ -31,7 +30,7 @@ async def sign_in(code: str, request: Request, nonce: Annotated[str, Form()] = "
 
 @router.post("/sign-out")
 async def sign_out(asker: Submitter, request: Request) -> Response:
-    await asker.duly.db.write(codes.use_up, request.cookies[COOKIE], "session", now())
+    await tokens.sign_out(asker.duly, request.cookies[COOKIE])
     response = go_to("/")
     response.delete_cookie(COOKIE)
     return response
