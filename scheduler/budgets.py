@@ -15,9 +15,9 @@ from scheduler.core.installation import Installation
 from scheduler.core.requester import Requester
 from scheduler.core.transaction import Transaction
 from scheduler.model.notices import Spending
+from scheduler.model.options import allowance_of
 from scheduler.model.plan import Plan
 from scheduler.model.platform import TERMINAL
-from scheduler.model.preferences import allowance_of
 from storage import tables
 from storage.access import allowances, spending
 from storage.access.spending import UNITS, Amounts, Bill

@@ -1,6 +1,7 @@
 """People name a chat that has no name on its platform, so that a schedule can be sent there from elsewhere."""
 
 from scheduler.base.errors import Conflict, Refusal
+from scheduler.config.platforms import invites, is_account
 from scheduler.core.requester import Requester
 from scheduler.core.transaction import Transaction
 from storage.access import named_chats
@@ -10,7 +11,7 @@ from storage.tables import NamedChat
 async def name_chat(asker: Requester, name: str) -> NamedChat | None:
     """Name the chat in which they typed. `off` removes its name, and an empty name only looks it up."""
     address, actor = asker.address or "", asker.actor
-    if not address.startswith("telegram:-"):
+    if not invites(address) or is_account(address):
         raise Refusal("Type that in the Telegram group or topic that you want to name.")
     await asker.duly.platform(address).inspect(address, actor.account)
 

@@ -7,6 +7,7 @@ from scheduler import budgets
 from scheduler.base.errors import Refusal
 from scheduler.base.moments import now
 from scheduler.config.files import Config
+from scheduler.config.platforms import invites, vouches
 from scheduler.core.installation import Installation
 from scheduler.core.requester import Requester
 from scheduler.core.transaction import Transaction
@@ -29,13 +30,13 @@ class Inviting(Protocol):
 
 async def invitation_link(duly: Installation, *, admin: bool, by: int = OPERATOR_ID, links: bool = False) -> str:
     code, expires_at = codes.new(), now() + (LINK_VALID_FOR if links else VALID_FOR)
-    link = await cast(Inviting, duly.platform("telegram")).invitation_link(code)
+    link = await cast(Inviting, duly.platform(duly.inviting())).invitation_link(code)
     await duly.db.write(codes.invite, code, admin=admin, made_by=by, links=links, expires_at=expires_at)
     return link
 
 
 async def offer_link(asker: Requester) -> str:
-    if not asker.actor.account.startswith("slack:"):
+    if not vouches(asker.actor.account):
         raise Refusal("Type `link` on Slack, and open the link that you get there on Telegram.")
     return await invitation_link(asker.duly, admin=False, by=asker.actor.id, links=True)
 
@@ -59,7 +60,7 @@ def link(tx: Transaction, config: Config, code: str, account: str, name: str) ->
     """Make an account one with the person who asked for the link, and return that person."""
     invitation = _open(tx, code)
     person, former = people.get(tx.db, invitation.made_by), people.with_account(tx.db, account)
-    if not invitation.links or not account.startswith("telegram:"):
+    if not invitation.links or not invites(account):
         raise Refusal("That link joins no accounts. Type `link` on Slack to get one.")
     if len(person.accounts) > 1 or (former and len(former.accounts) > 1):
         raise Refusal("One of these accounts is already linked. Type `unlink` there first.")

@@ -8,7 +8,6 @@ from bot.cards import text_card
 from bot.chat import Answer, Reply
 from bot.commands.context import Asker, Unfit, as_id
 from bot.commands.drafts import previews
-from bot.commands.drafts.options import Options
 from bot.commands.people.saying import Saying
 from bot.commands.registry import button
 from bot.commands.results import Record
@@ -18,6 +17,8 @@ from bot.notice_cards import card_for
 from scheduler.base.errors import Refusal
 from scheduler.base.loading import load
 from scheduler.base.moments import counted, day_and_time, spelled
+from scheduler.model.address import Address
+from scheduler.model.options import Options
 from scheduler.people import chat_names, invitations, profile, tokens
 from scheduler.timing import find_zone
 from storage.access import people
@@ -143,12 +144,10 @@ class Here(Saying):
     async def run(self, asker: Asker) -> Reply:
         if not (named := await chat_names.name_chat(asker, self.name)):
             return Reply(text_card(f"This chat has no name. To give it one: {asker.how_to('here ops')}"))
-        who = (
-            "Everyone who may use duly"
-            if named.is_open
-            else "Whoever is in this chat, also from a linked Slack account,"
-        )
-        return Reply(text_card(f"This chat is telegram:{named.name}. {who} can have schedules post here."))
+        members = "Whoever is in this chat, also from a linked Slack account,"
+        who = "Everyone who may use duly" if named.is_open else members
+        name = f"{Address(named.address).platform}:{named.name}"
+        return Reply(text_card(f"This chat is {name}. {who} can have schedules post here."))
 
 
 class MakeToken(Verb[NewToken]):
