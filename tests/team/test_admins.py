@@ -243,7 +243,7 @@ async def test_a_pause_of_all_that_is_cut_off_says_so_and_what_it_did_is_on_reco
         return await write(self, change, *args, **values)
 
     with monkeypatch.context() as patch:
-        patch.setattr(Installation, "transact", stick_at_the_second_batch)
+        patch.setattr(Installation, "write", stick_at_the_second_batch)
         await slack.command("pause all", by=ADA)
         (await stuck).cancel()
     await duly.restart(slack)
