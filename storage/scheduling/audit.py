@@ -8,13 +8,28 @@ from sqlalchemy.orm import Session, aliased
 
 from storage.tables import AuditEntry, Person, Schedule
 
+Deed = tuple[AuditEntry, str, str | None, Schedule | None]
+"""An entry, the names of the person who acted and of the one to whom it was done, and its schedule."""
+
 
 def add_all(db: Session, rows: Sequence[dict[str, Any]]) -> None:
     if rows:
         db.connection().execute(insert(AuditEntry), rows)
 
 
-def latest(
+def deeds(db: Session, limit: int, schedule_id: str | None, owner_id: int | None, before: int | None) -> Sequence[Deed]:
+    whom = aliased(Person)
+    entries = select(AuditEntry, Person.name, whom.name, Schedule).join(Person, AuditEntry.person_id == Person.id)
+    entries = entries.outerjoin(whom, AuditEntry.whom_id == whom.id)
+    entries = entries.outerjoin(Schedule, AuditEntry.schedule_id == Schedule.id)
+    wanted = [AuditEntry.schedule_id == schedule_id] if schedule_id else []
+    wanted += [AuditEntry.id < before] if before else []
+    if owner_id is not None and not schedule_id:
+        wanted.append(AuditEntry.schedule_id.in_(select(Schedule.id).where(Schedule.owner_id == owner_id).correlate()))
+    return db.execute(entries.where(*wanted).order_by(AuditEntry.id.desc()).limit(limit)).all()
+
+
+def latest(  # SHIM
     db: Session, limit: int, schedule_id: str | None, owner_id: int | None, before: int | None
 ) -> Sequence[tuple[AuditEntry, str, str, Schedule | None]]:
     """Each with the name of the person who acted, and the action in full."""

@@ -141,13 +141,13 @@ async def test_a_leader_that_cannot_reach_its_database_lets_go_of_slack_until_it
     postgresql, slack, duly, monkeypatch
 ):
     leader_lock = type((await duly.operator()).duly.db.store.leader_lock())
-    hold, reachable = leader_lock.hold, asyncio.Event()
+    hold, reachable = leader_lock.acquire, asyncio.Event()
 
     async def hold_when_reachable(self):
         await reachable.wait()
         return await hold(self)
 
-    monkeypatch.setattr(leader_lock, "hold", hold_when_reachable)
+    monkeypatch.setattr(leader_lock, "acquire", hold_when_reachable)
     reachable.set()
     await duly.start(slack)
 
