@@ -28,5 +28,5 @@ class Address(str):
         return self.partition("#")[0]
 
     def under(self, message_id: str | None) -> str:
-        """Return the address of a reply to this message, or of the chat itself if there is none."""
-        return f"{self}#{message_id}" if message_id else str(self)
+        """Return the address of a reply to a message in this chat, or of the chat itself if there is none."""
+        return f"{self.chat}#{message_id}" if message_id else self.chat
