@@ -1,32 +1,22 @@
-"""Who asks, and from where."""
+"""Find the schedules and people that a person's words name."""
 
 import re
-from contextlib import suppress
 from dataclasses import dataclass
-from typing import Literal, get_args
 
 from sqlalchemy.orm import Session
 
 from bot.chat import Attachment
 from bot.commands.language.closings import without_closing
-from scheduler.base.errors import NotAllowed, Refusal, Unknown
-from scheduler.base.moments import now
-from scheduler.core import access
+from scheduler.base.errors import Refusal, Unknown
+from scheduler.core import access, rights
 from scheduler.core.requester import Requester
-from scheduler.lifecycle import lifecycle
+from scheduler.core.rights import Right
+from scheduler.core.rights import Use as Use  # SHIM
 from storage.access import people
-from storage.scheduling import schedules, shares
 from storage.tables import Person, Schedule
 
 _LONGEST_NAMING = 90
 _ACCOUNT = re.compile(r"slack:[UW][A-Z0-9]+|telegram:\d+")
-
-Right = Literal["view", "run", "edit", "own"]
-Use = Right | Literal["follow", "resume"]
-"""To follow is to see how its runs end, and no more."""
-_RANK = get_args(Right).index
-_TAKES: dict[Use, Right] = {"follow": "view", "resume": "edit", **{right: right for right in get_args(Right)}}
-_IN_FAILURE_NOTICES = ("follow", "run", "resume")
 _AROUND_A_NAME = re.compile(r"(?i)^(?:my|the)\s+(?:next\s+)?|(?:\s+(?:schedule|reminder))?(?:,?\s+(?:right now|now))*$")
 
 
@@ -46,7 +36,7 @@ class Asker(Requester):
     attachment: Attachment | None = None
 
     async def find(self, id_or_name: str, to: Use = "own", *, even_removed: bool = False) -> Schedule:
-        """A schedule that they can't see gets the same answer as one that does not exist. See also `shown`."""
+        """Find a schedule that they may use so. One that they can't see is refused as if it did not exist."""
         wanted = unquoted(id_or_name)
         found = await self.duly.db.read(self._within_reach, wanted, to, even_removed)
         by_id = [pair for pair in found if pair[0].id == wanted.lower()]
@@ -56,24 +46,21 @@ class Asker(Requester):
                     f"You have no schedule called “{wanted[:80]}”. To see yours: {self.how_to('list')}"
                 )
             case [(schedule, right), *others] if by_id or not others:
-                if _RANK(right) < _RANK(_TAKES[to]):
-                    raise NotAllowed(
-                        f"You may {right} {schedule.name}, and no more. Ask its owner, {schedule.owner.name}."
-                    )
+                rights.check(schedule, right, to)
                 return await self.shown(schedule)
             case several:
                 choices = ", ".join(f"{schedule.id} ({schedule.owner.name})" for schedule, _ in several[:10])
                 raise Refusal(f"Several schedules are called {wanted}. Use an id: {choices}.")
 
     async def find_first(self, text: str, to: Use, *, even_removed: bool = False) -> tuple[Schedule, str]:
-        """The schedule with whose name the text begins, and the rest. Of several such names, the longest counts."""
+        """Return the schedule with the longest name that the text begins with, and the rest of the text."""
         ends = [gap.start() for gap in re.finditer(r"[:,]?\s+|:|$", text[: _LONGEST_NAMING + 1]) if gap.start()]
         for end in await self.duly.db.read(self._ends_of_names, text, ends, to, even_removed):
             return await self.find(text[:end], to, even_removed=even_removed), text[end:].lstrip(":, \n")
         return await self.find(re.split(r":|\s(?:to|with|until|for)\s", text)[0], to, even_removed=even_removed), ""
 
     async def find_before_colon(self, text: str, to: Use) -> tuple[Schedule, str]:
-        """`NAME`, or `NAME: words`."""
+        """Read `NAME` or `NAME: words`, and return the schedule and the words."""
         try:
             return await self.find(text, to), ""
         except NoSuchSchedule:
@@ -84,7 +71,7 @@ class Asker(Requester):
         return bool(await self.duly.db.read(self._within_reach, unquoted(text), "view", False))
 
     async def person(self, words: str) -> Person:
-        """By a mention, an account, or a name that only one person has."""
+        """Find a person by a mention, an account, or a name that only one person has."""
         wanted = unquoted(words)
         account = self.actor.account if wanted.lower() == "me" else self.mentions.get(wanted, wanted)
         if _ACCOUNT.fullmatch(account) and not await self.duly.db.read(people.with_account, account):
@@ -105,27 +92,8 @@ class Asker(Requester):
         return [end for end in reversed(ends) if self._within_reach(db, unquoted(text[:end]), to, even_removed)]
 
     def _within_reach(self, db: Session, wanted: str, to: Use, even_removed: bool) -> list[tuple[Schedule, Right]]:
-        away = people.covered_by(db, self.actor.id, now()) if to in _IN_FAILURE_NOTICES else ()
-        viewers = [self.actor.id, *(each.id for each in away), *([None] if self.actor.admin or to == "run" else [])]
         names = dict.fromkeys([wanted, _AROUND_A_NAME.sub("", without_closing(wanted[:_LONGEST_NAMING]))])
-        found = next(filter(None, (schedules.matching(db, name, viewer) for viewer in viewers for name in names)), ())
-        there = (each for each in found if even_removed or each.status != "removed")
-        return [(each, right) for each in there if (right := self._right_to(db, each, to))]
-
-    def _right_to(self, db: Session, schedule: Schedule, to: Use) -> Right | None:
-        actor = self.actor
-        if actor.sees_only in (None, schedule.owner_id):
-            return "own"
-        rights: list[Right | None] = [shares.level(db, schedule.id, actor.id)]
-        with suppress(Refusal):
-            plan, _ = lifecycle.read(schedule)
-            # A stand-in can do what the buttons of a failure notice offer. Nobody's reminders are opened that way.
-            is_offered = to in _IN_FAILURE_NOTICES and plan.job != "message"
-            if is_offered and people.stand_in(db, schedule.owner_id, now()) == actor.id:
-                rights.append(_TAKES[to])
-            if to == "run" and plan.uses_model and actor.is_among(self.duly.config.agent(plan.agent).runners):
-                rights.append("run")
-        return max(filter(None, rights), key=_RANK, default=None)
+        return rights.within_reach(db, self, names, to, even_removed)
 
 
 def unquoted(words: str) -> str:
@@ -143,5 +111,5 @@ def _is_called(person: Person, words: str) -> bool:
 
 
 def as_id(text: str) -> int:
-    """Zero, which no row has, for anything but a number that a row could have."""
+    """Read a row's number. Any other text gives zero, which no row has."""
     return int(text) if text.isascii() and text.isdecimal() and len(text) < 18 else 0

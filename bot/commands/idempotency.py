@@ -1,51 +1,6 @@
-"""A request that carries an idempotency key makes its thing once, however often it arrives."""
+"""This has moved."""  # SHIM
 
-from collections.abc import Awaitable, Callable
-from datetime import timedelta
-
-from scheduler.base.errors import Conflict, Refusal
-from scheduler.base.moments import now
-from scheduler.core.installation import Installation
-from scheduler.core.transaction import Transaction
-from storage.access import codes
-from storage.messaging import idempotency
-
-REPEAT_WITHIN = timedelta(minutes=1)
-"""How late the repeat of a press can come, on a slow connection."""
-
-Stamp = Callable[[Transaction, str], None]
-"""Called with the id of what was made, in the transaction that made it."""
-
-
-def no_stamp(tx: Transaction, made: str) -> None:
-    """For a request with no key."""
-
-
-async def once(
-    duly: Installation,
-    scope: str,
-    key: str | None,
-    request: str,
-    make: Callable[[Stamp], Awaitable[str]],
-    within: timedelta = idempotency.KEPT,
-) -> str:
-    """The id of what `make` made, now or earlier."""
-    if not key:
-        return await make(no_stamp)
-    stored_as, fingerprint = codes.hashed(f"{scope}\n{key}"), codes.hashed(request)
-
-    def stamp(tx: Transaction, made: str) -> None:
-        if idempotency.get(tx.db, stored_as, tx.now - within):
-            raise Conflict("That request is already being served. Send it again in a moment.")
-        idempotency.add(tx.db, stored_as, fingerprint, made, tx.now)
-
-    if not (receipt := await duly.db.read(idempotency.get, stored_as, now() - within)):
-        try:
-            return await make(stamp)
-        except Refusal:
-            # Its twin may have won meanwhile, and be the cause.
-            if not (receipt := await duly.db.read(idempotency.get, stored_as, now() - within)):
-                raise
-    if receipt.fingerprint != fingerprint:
-        raise Conflict("That idempotency key was used for another request. Give each request a key of its own.")
-    return receipt.made
+from scheduler.core.idempotency import REPEAT_WITHIN as REPEAT_WITHIN
+from scheduler.core.idempotency import Stamp as Stamp
+from scheduler.core.idempotency import no_stamp as no_stamp
+from scheduler.core.idempotency import once as once

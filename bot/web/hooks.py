@@ -1,15 +1,15 @@
-"""Triggers. The secret in the address is the credential."""
+"""Receive the requests that start a schedule. The secret in the address is the credential."""
 
 from datetime import timedelta
 from functools import partial
 
 from fastapi import APIRouter, Request
 
-from bot.commands.idempotency import once
-from bot.commands.schedules import triggers
 from bot.web.credentials import installation
 from scheduler.base.errors import TooOften
+from scheduler.core.idempotency import once
 from scheduler.lifecycle.lifecycle import Busy
+from scheduler.schedules import triggers
 from storage.messaging import idempotency
 
 SAME_BODY_WITHIN = timedelta(minutes=5)

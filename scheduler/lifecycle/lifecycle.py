@@ -23,6 +23,7 @@ from scheduler.timing import Recurrence, TimingError
 from storage.access import people
 from storage.execution import approvals, documents, history, runs
 from storage.scheduling import claims, schedules, shares
+from storage.scheduling.pauses import GROUP_KINDS, NOT_PAUSED
 from storage.tables import PauseKind, Run, Schedule, ScheduleStatus
 
 
@@ -57,9 +58,9 @@ def create(
         values = names.take(blueprint.name, blueprint.name_is_chosen) | _timing(blueprint.recurrence, passed)
         values["name_is_chosen"] = blueprint.name_is_chosen
         if until := blueprint.paused_until:
-            values |= paused("alone", _until(until, blueprint.recurrence.zone)) | {"resume_at": until}
+            values |= _paused("alone", _until(until, blueprint.recurrence.zone)) | {"resume_at": until}
         elif blueprint.paused:
-            values |= paused("alone", "It was added paused.")
+            values |= _paused("alone", "It was added paused.")
         made.append(Schedule(id=schedule_id, owner=owner, created_at=tx.now, plan=blueprint.plan.to_text(), **values))
         skips += [(made[-1], due_at) for due_at in blueprint.skipped]
     tx.db.add_all(made)
@@ -107,7 +108,7 @@ def first_run_after_edit(db: Session, schedule: Schedule, recurrence: Recurrence
     return recurrence.after(max(passed))
 
 
-def paused(kind: PauseKind, reason: str) -> dict[str, Any]:
+def _paused(kind: PauseKind, reason: str) -> dict[str, Any]:
     """The columns of a paused schedule. Code reads the kind, and people read the reason."""
     return {"status": "paused", "pause_kind": kind, "pause_reason": reason}
 
@@ -116,7 +117,7 @@ def pause(
     tx: Transaction, schedule: Schedule, reason: str, until: datetime | None = None, kind: PauseKind = "alone"
 ) -> Schedule:
     runs.cancel(tx.db, schedule.id, ["queued"], "The schedule was paused.", tx.now)
-    return _revise(tx, schedule, resume_at=until, pause_ended_at=None, **paused(kind, reason))
+    return _revise(tx, schedule, resume_at=until, pause_ended_at=None, **_paused(kind, reason))
 
 
 def pause_and_tell(tx: Transaction, schedule: Schedule, reason: str, admins_cause: str | None = None) -> None:
@@ -141,17 +142,17 @@ def resume(tx: Transaction, schedule: Schedule, **naming: Any) -> Schedule:
     return _revise(tx, schedule, status=status, resume_at=None, delivery_faults=None, **values, **naming)
 
 
-def is_held(schedule: Schedule) -> bool:
+def is_paused_with_others(schedule: Schedule) -> bool:
     """It was paused with others. The end of an earlier pause of its own does not start it."""
-    return schedule.pause_kind in HOLDING
+    return schedule.pause_kind in GROUP_KINDS
 
 
 def end_of_pause(schedule: Schedule) -> datetime | None:
     """If it is paused, and will go on by itself."""
-    return schedule.resume_at if schedule.status == "paused" and not is_held(schedule) else None
+    return schedule.resume_at if schedule.status == "paused" and not is_paused_with_others(schedule) else None
 
 
-def end_hold(tx: Transaction, schedule: Schedule) -> Schedule:
+def end_group_pause(tx: Transaction, schedule: Schedule) -> Schedule:
     if schedule.resume_at and schedule.resume_at > tx.now:
         return _revise(
             tx, schedule, pause_kind="alone", pause_reason=_until(schedule.resume_at, ZoneInfo(schedule.zone))
@@ -159,11 +160,14 @@ def end_hold(tx: Transaction, schedule: Schedule) -> Schedule:
     return resume(tx, _revise(tx, schedule, resume_at=None) if schedule.resume_at else schedule)
 
 
+is_held, end_hold = is_paused_with_others, end_group_pause  # SHIM
+
+
 def end_timed_pauses(tx: Transaction) -> None:
     for schedule in schedules.to_resume(tx.db, tx.now):
         try:
             schedule.pause_ended_at = schedule.resume_at
-            if is_held(schedule):
+            if is_paused_with_others(schedule):
                 _revise(tx, schedule, resume_at=None)
             elif schedule.status == "removed":
                 _revise(tx, schedule, resume_at=None, **NOT_PAUSED)
@@ -181,7 +185,7 @@ def wind_back(tx: Transaction, schedule: Schedule, next_run_at: datetime | None)
         values["status"] = "active"
     if (end := schedule.pause_ended_at) and end > tx.now:
         values |= {"resume_at": end, "pause_ended_at": None}
-        values |= paused("alone", _until(end, ZoneInfo(schedule.zone))) if is_going_on else {}
+        values |= _paused("alone", _until(end, ZoneInfo(schedule.zone))) if is_going_on else {}
     if any(getattr(schedule, column) != value for column, value in values.items()):
         _revise(tx, schedule, **values)
 
@@ -282,11 +286,7 @@ def unlisted(tx: Transaction, owner_id: int, blueprint: Blueprint) -> Schedule:
     return schedule
 
 
-WITH_OTHERS = "Paused together with others"
-BY_ADMIN_FOR_ALL = f"{WITH_OTHERS} by an admin,"
 OWNER_LEFT = "Its owner has left."
-HOLDING: tuple[PauseKind, ...] = ("together", "together by admin", "owner left")
-NOT_PAUSED: dict[str, Any] = {"pause_kind": None, "pause_reason": None}
 UNREADABLE = "Its stored settings can't be read. Remove it and make it again."
 
 

@@ -76,7 +76,7 @@ def _where(*conditions: ColumnElement[bool]) -> Select[Schedule]:
     return select(Schedule).options(joinedload(Schedule.owner)).where(*conditions)
 
 
-def _has_status(*statuses: ScheduleStatus) -> ColumnElement[bool]:
+def has_status(*statuses: ScheduleStatus) -> ColumnElement[bool]:
     """As a mere filter. The index on status is the wrong way to the few schedules of one person."""
     return (Schedule.status + "").in_(statuses)
 
@@ -85,12 +85,12 @@ def matching(db: Session, id_or_name: str, viewer: int | None) -> Sequence[Sched
     """A removed schedule keeps its id, but gives up its name. An id is found whoever the viewer is."""
     key = name_key(id_or_name)
     by_id = _where(Schedule.id == key, Schedule.status != "unlisted")
-    named = _where(Schedule.name_key == key, _has_status(*LISTED), is_seen_by(viewer))
+    named = _where(Schedule.name_key == key, has_status(*LISTED), is_seen_by(viewer))
     return [*db.scalars(by_id), *db.scalars(named.limit(11))]
 
 
 def with_trigger(db: Session, trigger_hash: str) -> Schedule | None:
-    return db.scalar(_where(Schedule.trigger_hash == trigger_hash, _has_status(*LISTED)))
+    return db.scalar(_where(Schedule.trigger_hash == trigger_hash, has_status(*LISTED)))
 
 
 def in_conversation(db: Session, address: str) -> Sequence[Schedule]:
@@ -108,7 +108,7 @@ def retire_name(db: Session, owner_id: int, name: str) -> None:
         "name": func.substr(Schedule.name, 1, 70).concat(suffix),
         "name_key": func.substr(Schedule.name_key, 1, 70).concat(suffix),
     }
-    db.connection().execute(update(Schedule).where(is_it, _has_status("completed")).values(renamed))
+    db.connection().execute(update(Schedule).where(is_it, has_status("completed")).values(renamed))
 
 
 def name_keys(db: Session, owner_id: int, like: str | None) -> set[str]:
@@ -143,7 +143,7 @@ def after_id(
     db: Session, viewer: int | None, last_id: str, limit: int, statuses: Sequence[ScheduleStatus]
 ) -> Sequence[Schedule]:
     """In an order that nothing changes, so that paging misses none."""
-    theirs = _has_status(*statuses) if viewer is None else Schedule.id.in_(ids_seen_by(viewer, statuses))
+    theirs = has_status(*statuses) if viewer is None else Schedule.id.in_(ids_seen_by(viewer, statuses))
     return db.scalars(_where(theirs, Schedule.id > last_id).order_by(Schedule.id).limit(limit)).all()
 
 
@@ -159,7 +159,7 @@ def count_of(db: Session, owner_id: int) -> int:
 def count_by_owner(db: Session) -> dict[int, int]:
     return dict(
         db.execute(
-            select(Schedule.owner_id, func.count()).where(_has_status(*GOING_ON)).group_by(Schedule.owner_id)
+            select(Schedule.owner_id, func.count()).where(has_status(*GOING_ON)).group_by(Schedule.owner_id)
         ).all()
     )
 
@@ -173,19 +173,12 @@ def plans(
 
 
 def with_ids(db: Session, ids: Collection[str], status: ScheduleStatus) -> Sequence[Schedule]:
-    return db.scalars(_where(Schedule.id.in_(ids), _has_status(status))).all()
+    return db.scalars(_where(Schedule.id.in_(ids), has_status(status))).all()
 
 
 def still_stored(db: Session, ids: Collection[str]) -> Sequence[Schedule]:
     """Erasing a person deletes theirs."""
     return db.scalars(_where(Schedule.id.in_(ids))).all()
-
-
-def revise_all(
-    db: Session, ids: Collection[str], was: ScheduleStatus, *only: ColumnElement[bool], **values: Any
-) -> int:
-    these = update(Schedule).where(Schedule.id.in_(ids), _has_status(was), *only)
-    return db.connection().execute(these.values(revision=Schedule.revision + 1, **values)).rowcount
 
 
 def mentioning(db: Session, words: str) -> Sequence[Schedule]:
