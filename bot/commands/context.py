@@ -8,15 +8,17 @@ from sqlalchemy.orm import Session
 from bot.chat import Attachment
 from bot.commands.language.closings import without_closing
 from scheduler.base.errors import Refusal, Unknown
+from scheduler.config.platforms import is_account
 from scheduler.core import access, rights
 from scheduler.core.requester import Requester
 from scheduler.core.rights import Right
 from scheduler.core.rights import Use as Use  # SHIM
+from scheduler.model.address import Address
 from storage.access import people
 from storage.tables import Person, Schedule
 
 _LONGEST_NAMING = 90
-_ACCOUNT = re.compile(r"slack:[UW][A-Z0-9]+|telegram:\d+")
+
 _AROUND_A_NAME = re.compile(r"(?i)^(?:my|the)\s+(?:next\s+)?|(?:\s+(?:schedule|reminder))?(?:,?\s+(?:right now|now))*$")
 
 
@@ -74,7 +76,7 @@ class Asker(Requester):
         """Find a person by a mention, an account, or a name that only one person has."""
         wanted = unquoted(words)
         account = self.actor.account if wanted.lower() == "me" else self.mentions.get(wanted, wanted)
-        if _ACCOUNT.fullmatch(account) and not await self.duly.db.read(people.with_account, account):
+        if is_account(account) and not await self.duly.db.read(people.with_account, account):
             await access.admit_named(self.duly, account)
         known = await self.duly.db.read(people.everyone)
         # A mention is exact. Someone who is merely called like it is someone else.
@@ -101,7 +103,8 @@ def unquoted(words: str) -> str:
 
 
 def _has(person: Person, account: str) -> bool:
-    return any(account.lower() in (each.address.lower(), f"telegram:{each.handle}".lower()) for each in person.accounts)
+    spellings = ((each.address, f"{Address(each.address).platform}:{each.handle}") for each in person.accounts)
+    return any(account.lower() in map(str.lower, each) for each in spellings)
 
 
 def _is_called(person: Person, words: str) -> bool:

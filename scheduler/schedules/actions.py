@@ -1,6 +1,7 @@
 """Run a schedule or change its state. The caller has checked the right to it, with `scheduler.core.rights`."""
 
 from collections.abc import Callable, Sequence
+from dataclasses import replace
 from datetime import datetime
 from zoneinfo import ZoneInfo
 
@@ -16,10 +17,21 @@ from scheduler.lifecycle.lifecycle import Blueprint
 from scheduler.model.notices import Note
 from scheduler.model.outcome import Fault, Outcome
 from scheduler.runs.settle import settle
+from scheduler.schedules import destinations
 from storage.access import people
 from storage.execution import history
 from storage.scheduling import schedules
-from storage.tables import Run, Schedule, ScheduleStatus
+from storage.tables import AuditAction, Run, Schedule, ScheduleStatus
+
+_TOLD_AS: dict[AuditAction, str] = {
+    "edited": "edited it",
+    "paused": "paused it",
+    "resumed": "resumed it",
+    "removed": "removed it",
+    "restored": "restored it",
+    "skipped a run": "skipped a run",
+    "revoked its grants": "revoked its grants",
+}
 
 
 async def run(
@@ -38,6 +50,25 @@ async def run(
         return started
 
     return await requester.duly.write(start)
+
+
+async def rehearse(requester: Requester, blueprint: Blueprint, like: Schedule | None = None) -> Run:
+    """Start a run that reads for real, writes nothing, and reports to the requester alone."""
+    actor, plan = requester.actor, blueprint.plan
+    if plan.job == "command" or plan.gate_command:
+        raise Refusal("A command can't be rehearsed, since nothing could keep it from changing things. Run it instead.")
+    if like and like.owner_id != actor.id and not actor.is_operator:
+        raise NotAllowed(
+            f"Only its owner, {like.owner.name}, can rehearse it, as it reads with their rights. Ask them."
+        )
+    blueprint = replace(blueprint, plan=plan.but(destinations=await destinations.to_asker(requester)))
+    return await requester.duly.write(
+        lifecycle.rehearse, like.owner_id if like else actor.id, blueprint, actor.id, like
+    )
+
+
+async def rehearse_saved(requester: Requester, schedule: Schedule) -> Run:
+    return await rehearse(requester, Blueprint(schedule.name, *lifecycle.read(schedule)), schedule)
 
 
 async def pause(requester: Requester, schedule: Schedule, until: datetime | None = None) -> Schedule:
@@ -144,7 +175,7 @@ async def name_for_copy(requester: Requester, schedule: Schedule, wanted: str) -
 async def _change(
     requester: Requester,
     schedule: Schedule,
-    action: str,
+    action: AuditAction,
     starts_from: tuple[ScheduleStatus, ...],
     change: Callable[[Transaction, Schedule], Schedule],
     is_done: Callable[[Transaction, Schedule], bool] = lambda *_: False,
@@ -166,7 +197,7 @@ async def _change(
     return await requester.shown(await requester.duly.write(if_needed))
 
 
-def tell_owner(tx: Transaction, requester: Requester, schedule: Schedule, action: str, text: str = "") -> None:
+def tell_owner(tx: Transaction, requester: Requester, schedule: Schedule, action: AuditAction, text: str = "") -> None:
     """Tell the owner what someone else did to their schedule, as they rely on it while they are not looking."""
     if requester.actor.id != schedule.owner_id and not requester.has_shell and not schedule.owner.left_at:
         buttons = (
@@ -175,7 +206,7 @@ def tell_owner(tx: Transaction, requester: Requester, schedule: Schedule, action
         note = Note(
             schedule_id=schedule.id,
             title=schedule.name,
-            text=f"{requester.actor.name} {action if ' ' in action else action + ' it'}.\n{text}".strip(),
+            text=f"{requester.actor.name} {_TOLD_AS[action]}.\n{text}".strip(),
             buttons=buttons,
         )
         tx.send(note, people.accounts(tx.db, schedule.owner_id))

@@ -5,6 +5,7 @@ from collections.abc import Callable, Sequence
 from contextlib import suppress
 from dataclasses import asdict, dataclass
 from functools import cache, partial
+from typing import Literal
 
 from sqlalchemy.orm import Session
 
@@ -18,7 +19,7 @@ from scheduler.model.plan import Plan
 from storage.access import people
 from storage.execution import history
 from storage.scheduling import pauses, schedules
-from storage.tables import PauseKind
+from storage.tables import AuditAction, PauseKind
 
 _BATCH = 2000
 
@@ -66,7 +67,7 @@ async def resume(requester: Requester, which: Selection) -> int:
 
 async def _for_all(
     requester: Requester,
-    done: str,
+    done: Literal["paused", "resumed"],
     which: Selection,
     candidates: Callable[[Session, int | None], Sequence[tuple[str, str, int]]],
     change: Callable[[Transaction, Sequence[str]], int],
@@ -91,12 +92,13 @@ async def _for_all(
 
     owned = await duly.db.read(chosen)
     numbers, first_ids = Counter(owner for owner, _ in owned), dict(reversed(owned))
+    action: AuditAction = "paused at once" if done == "paused" else "resumed at once"
     detail = ", ".join(f"{key} {value}" for key, value in asdict(which).items() if value) or None
 
     def change_batch(tx: Transaction, these: Sequence[tuple[int, str]]) -> int:
         """Each batch has its own audit entry and notices, since duly may stop before the next."""
         number = change(tx, [key for _, key in these])
-        tx.audit(requester.actor.id, f"{done} {number:,} at once", detail=detail)
+        tx.audit(requester.actor.id, action, number=number, detail=detail)
         for owner in (owner for owner, key in these if key == first_ids[owner] and owner != requester.actor.id):
             theirs = counted(numbers[owner], "schedule")
             text = f"{requester.actor.name} has {done} {theirs} of yours, together with others."

@@ -1,23 +1,21 @@
 """What has yet to move to the scheduler."""  # SHIM
 
-from dataclasses import replace
 from datetime import datetime
 
 from bot.commands.context import Asker
-from bot.commands.drafts import destinations
 from bot.commands.drafts.options import Options
 from bot.commands.drafts.validation import recompose
-from scheduler.base.errors import NotAllowed, Refusal
 from scheduler.base.moments import now
 from scheduler.core import visibility
 from scheduler.core.idempotency import Stamp, no_stamp
 from scheduler.core.transaction import Transaction
 from scheduler.lifecycle import lifecycle
-from scheduler.lifecycle.lifecycle import Blueprint
 from scheduler.schedules.actions import cancel as cancel
 from scheduler.schedules.actions import check_room as check_room
 from scheduler.schedules.actions import create as create
 from scheduler.schedules.actions import pause as pause
+from scheduler.schedules.actions import rehearse as rehearse
+from scheduler.schedules.actions import rehearse_saved as rehearse_saved
 from scheduler.schedules.actions import remove as remove
 from scheduler.schedules.actions import restore as restore
 from scheduler.schedules.actions import resume as resume
@@ -25,24 +23,7 @@ from scheduler.schedules.actions import revoke as revoke
 from scheduler.schedules.actions import run as run
 from scheduler.schedules.actions import skip as skip
 from scheduler.schedules.actions import tell_owner as tell_owner
-from storage.tables import Run, Schedule
-
-
-async def rehearse(asker: Asker, blueprint: Blueprint, like: Schedule | None = None) -> Run:
-    """Real reads, no writes, and the result to the asker alone."""
-    actor, plan = asker.actor, blueprint.plan
-    if plan.job == "command" or plan.gate_command:
-        raise Refusal("A command can't be rehearsed, since nothing could keep it from changing things. Run it instead.")
-    if like and like.owner_id != actor.id and not actor.is_operator:
-        raise NotAllowed(
-            f"Only its owner, {like.owner.name}, can rehearse it, as it reads with their rights. Ask them."
-        )
-    blueprint = replace(blueprint, plan=plan.but(destinations=await destinations.to_asker(asker)))
-    return await asker.duly.write(lifecycle.rehearse, like.owner_id if like else actor.id, blueprint, actor.id, like)
-
-
-async def rehearse_saved(asker: Asker, schedule: Schedule) -> Run:
-    return await rehearse(asker, Blueprint(schedule.name, *lifecycle.read(schedule)), schedule)
+from storage.tables import Schedule
 
 
 async def edit(

@@ -10,7 +10,6 @@ from bot.cards import Button, Card, text_card
 from bot.chat import Answer, Reply
 from bot.commands.context import Asker, Unfit, as_id
 from bot.commands.drafts import previews
-from bot.commands.drafts.options import LONGEST_NAME, Options, options_of
 from bot.commands.drafts.stored_drafts import Wish
 from bot.commands.results import Page, Record, Started
 from bot.commands.runs.records import RunRecord
@@ -22,6 +21,8 @@ from scheduler.base.errors import Conflict, Refusal
 from scheduler.base.moments import counted
 from scheduler.core.idempotency import Stamp, once_for
 from scheduler.lifecycle import lifecycle
+from scheduler.model.options import LONGEST_NAME, Options
+from scheduler.model.plan import options_of
 from scheduler.schedules import actions, triggers
 from storage.execution.history import Entry
 from storage.scheduling import audit, schedules
@@ -98,6 +99,7 @@ class RunNow(OnSchedule[_Running]):
 
     word, topic, usage, right = "run", "changing", "NAME", "run"
     surfaces = ("chat", "button", "cli", "page")
+    cli_usage = "ID [INSTRUCTIONS]"
     route = Route("POST", "/schedules/{id}/run", 202, idempotent=True)
 
     instructions: str | None = Field(None, max_length=100_000, description="For the agent, in this run only.")
@@ -143,7 +145,7 @@ class Rehearse(OnSchedule[Started]):
     surfaces = ("chat", "button", "cli")
 
     async def run_on(self, asker: Asker, schedule: Schedule) -> Started:
-        return Started(await old_actions.rehearse_saved(asker, schedule), schedule)
+        return Started(await actions.rehearse_saved(asker, schedule), schedule)
 
     def card(self, asker: Asker, result: Started) -> Reply:
         return Reply(text_card(schedule_cards.REHEARSING))
