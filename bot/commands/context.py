@@ -32,7 +32,7 @@ class NoSuchSchedule(Unfit, Unknown):
 
 @dataclass(frozen=True)
 class Asker(Requester):
-    """A requester whose words name schedules and people."""
+    """An asker is a requester whose words name schedules and people."""
 
     has_forms: bool = False
     attachment: Attachment | None = None

@@ -24,7 +24,7 @@ def tell(
     *,
     heard: Collection[str] = (),
 ) -> list[str]:
-    """Tell its keepers, and the admins if there is a cause for them and it is news. Returns who was told."""
+    """Tell its keepers, and the admins if there is a cause for them and it is news. Return who was told."""
     keepers = {*tx.keepers(schedule)}.difference(heard)
     admins = {*tx.admins()}.difference([TERMINAL], heard) if admins_cause else set()
     tx.send(notice, told := sorted(keepers - admins))

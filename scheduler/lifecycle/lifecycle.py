@@ -1,4 +1,4 @@
-"""A schedule's life: made, edited, paused, resumed, removed. Each function is part of one transaction."""
+"""Create, edit, pause, resume and remove a schedule. Each function is part of one transaction."""
 
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
@@ -33,7 +33,7 @@ class Busy(Conflict):
 
 @dataclass(frozen=True)
 class Blueprint:
-    """A schedule that has been checked, and is ready to be saved."""
+    """This is a schedule that has been checked, and is ready to be saved."""
 
     name: str
     plan: Plan
@@ -43,13 +43,13 @@ class Blueprint:
     paused: bool = False
     paused_until: datetime | None = None
     skipped: Sequence[datetime] = ()
-    """The coming runs that had been skipped when it was exported."""
+    """These coming runs had been skipped when it was exported."""
 
 
 def create(
     tx: Transaction, owner_id: int, blueprints: Sequence[Blueprint], *, after: datetime, by: int
 ) -> list[Schedule]:
-    """A first run is the first occurrence `after` the moment at which the timing was read."""
+    """Save new schedules. Each first runs at its first occurrence `after` the moment when its timing was read."""
     owner = people.get(tx.db, owner_id)
     names = _Names(tx, owner_id, like=blueprints[0].name if len(blueprints) == 1 else None)
     made, skips = [], []
@@ -99,7 +99,7 @@ def edit(tx: Transaction, schedule: Schedule, blueprint: Blueprint) -> Schedule:
 
 
 def first_run_after_edit(db: Session, schedule: Schedule, recurrence: Recurrence, now: datetime) -> datetime | None:
-    """As `edit` would leave it, past what was skipped and past the end of a pause, if that has one."""
+    """Return the next run as `edit` would leave it, past any skipped runs and the end of a timed pause."""
     passed = [now, *_moved(history.skipped_ahead(db, schedule.id, now), recurrence, now)]
     if schedule.status == "paused":
         if not (end := end_of_pause(schedule)):
@@ -109,7 +109,7 @@ def first_run_after_edit(db: Session, schedule: Schedule, recurrence: Recurrence
 
 
 def _paused(kind: PauseKind, reason: str) -> dict[str, Any]:
-    """The columns of a paused schedule. Code reads the kind, and people read the reason."""
+    """Return the columns of a paused schedule. Code reads the kind, and people read the reason."""
     return {"status": "paused", "pause_kind": kind, "pause_reason": reason}
 
 
@@ -129,7 +129,7 @@ def pause_and_tell(tx: Transaction, schedule: Schedule, reason: str, admins_caus
 
 
 def resume(tx: Transaction, schedule: Schedule, **naming: Any) -> Schedule:
-    """What fell due meanwhile is counted, and not run."""
+    """End a pause. What fell due meanwhile is counted as skipped, and not run."""
     _, recurrence = read(schedule)
     values: dict[str, Any] = {"next_run_at": schedule.next_run_at, "failures": 0, **NOT_PAUSED}
     # What fell due from the end of a timed pause on is run, however late this is.
@@ -143,12 +143,12 @@ def resume(tx: Transaction, schedule: Schedule, **naming: Any) -> Schedule:
 
 
 def is_paused_with_others(schedule: Schedule) -> bool:
-    """It was paused with others. The end of an earlier pause of its own does not start it."""
+    """Return whether it is in a group pause, which outlasts any timed pause of its own."""
     return schedule.pause_kind in GROUP_KINDS
 
 
 def end_of_pause(schedule: Schedule) -> datetime | None:
-    """If it is paused, and will go on by itself."""
+    """Return when a paused schedule will go on by itself, if it will."""
     return schedule.resume_at if schedule.status == "paused" and not is_paused_with_others(schedule) else None
 
 
@@ -178,7 +178,7 @@ def end_timed_pauses(tx: Transaction) -> None:
 
 
 def wind_back(tx: Transaction, schedule: Schedule, next_run_at: datetime | None) -> None:
-    """The clock was ahead. What it completed too soon goes on, and so does a pause that it ended too soon."""
+    """Undo what a clock that was ahead did too soon: completing a schedule, or ending its pause."""
     values: dict[str, Any] = {"next_run_at": min(filter(None, [next_run_at, schedule.next_run_at]), default=None)}
     is_going_on = schedule.status == "active" or (schedule.status == "completed" and next_run_at)
     if is_going_on:
@@ -204,7 +204,7 @@ def skip(tx: Transaction, schedule: Schedule, reason: str) -> Schedule:
 
 
 def change_owner(tx: Transaction, schedule: Schedule, owner_id: int, plan: Plan | None = None) -> Schedule:
-    """With a `plan`, it goes to another person, who gets nothing that only the last owner could read."""
+    """Change the owner. With a `plan`, that is another person, who gets nothing that only the last could read."""
     values = _Names(tx, owner_id, schedule.name).take(schedule.name, is_chosen=False)
     if plan:
         stop_runs(tx, schedule, "The schedule was handed over.")
@@ -223,7 +223,7 @@ def restore(tx: Transaction, schedule: Schedule) -> Schedule:
 
 
 def take_back(tx: Transaction, schedule: Schedule, reason: str) -> None:
-    """Nothing that its runs have proposed so far is executed, and one that is running can write no more."""
+    """Cancel what its runs have proposed so far, and stop one that is running from writing any more."""
     tx.db.get_one(Schedule, schedule.id).mandate += 1
     runs.cancel(tx.db, schedule.id, ["waiting"], reason, tx.now)
     cards.cancel(tx, approvals.unsettled_of(tx.db, schedule.id), reason)
@@ -261,7 +261,7 @@ def run_now(tx: Transaction, schedule: Schedule, actor_id: int, instructions: st
 
 
 def follow_up(tx: Transaction, schedule: Schedule, actor_id: int, plan: Plan) -> Run:
-    """A run for one person. As a run of the schedule, it overlaps none of the others."""
+    """Queue a run for one person. As a run of the schedule, it overlaps none of the others."""
     run = run_now(tx, schedule, actor_id, None)
     run.cause, run.plan = "follow-up", plan.to_text()
     return run
@@ -298,7 +298,7 @@ def read(schedule: Schedule) -> tuple[Plan, Recurrence]:
 
 
 def _carry_skips(tx: Transaction, schedule: Schedule, recurrence: Recurrence) -> datetime:
-    """Returns the last of them, or now."""
+    """Move the runs that were skipped ahead of time to a new recurrence. Return the last of them, or now."""
     skipped = history.skipped_ahead(tx.db, schedule.id, tx.now)
     moved = _moved(skipped, recurrence, tx.now)
     for run in skipped:
@@ -310,7 +310,7 @@ def _carry_skips(tx: Transaction, schedule: Schedule, recurrence: Recurrence) ->
 
 
 def _moved(skipped: Sequence[Run], recurrence: Recurrence, now: datetime) -> dict[datetime, str]:
-    """A run that was skipped ahead of time stays so if it only moves within its day. Each with its reason."""
+    """Return the new time and the reason of each skipped run that only moves within its day."""
     moved, last, zone = {}, now, recurrence.zone
     for run in skipped:
         if (at := recurrence.after(last)) and at.astimezone(zone).date() == run.due_at.astimezone(zone).date():
@@ -333,7 +333,7 @@ def _add_skipped(tx: Transaction, schedule: Schedule, due_at: datetime, occurren
 
 
 class _Names:
-    """Gives one owner's schedules names that differ."""
+    """This gives one owner's schedules names that differ."""
 
     def __init__(self, tx: Transaction, owner_id: int, like: str | None) -> None:
         if like:

@@ -11,7 +11,7 @@ TICK = timedelta(microseconds=1)
 def stretches(
     recurrence: Recurrence, first: datetime, before: datetime, taken: Collection[datetime]
 ) -> Iterator[tuple[datetime, int]]:
-    """The start and the length of each stretch of occurrences, from `first` on, that have no row yet.
+    """Yield the start and the length of each stretch of occurrences, from `first` on, that have no row yet.
 
     Some have one, and are `taken`, if they ran before the clock was set back.
     """

@@ -26,7 +26,7 @@ _BATCH = 2000
 
 @dataclass(frozen=True)
 class Selection:
-    """The schedules of this owner that use this agent or model. None stands for any."""
+    """This selects the schedules of one owner that use an agent or a model. None stands for any."""
 
     owner: int | None
     agent: str | None = None

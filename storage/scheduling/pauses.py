@@ -1,4 +1,4 @@
-"""Queries that pause or resume many schedules at once."""
+"""These queries pause or resume many schedules at once."""
 
 from collections.abc import Collection
 from datetime import datetime

@@ -1,4 +1,4 @@
-"""Queries on schedules."""
+"""These queries find and change schedules."""
 
 import random
 import unicodedata
@@ -55,7 +55,7 @@ def get(db: Session, schedule_id: str) -> Schedule:
 
 
 def ids_seen_by(person_id: int, statuses: Sequence[ScheduleStatus]) -> CompoundSelect[str]:
-    """A person's own schedules and those shared with them."""
+    """Select a person's own schedules and those shared with them."""
     each = aliased(Schedule)
     own = select(each.id).where(each.owner_id == person_id, each.status.in_(statuses))
     shared = select(each.id).join(Share, Share.schedule_id == each.id).where(Share.person_id == person_id)
@@ -63,7 +63,7 @@ def ids_seen_by(person_id: int, statuses: Sequence[ScheduleStatus]) -> CompoundS
 
 
 def is_seen_by(person_id: int | None) -> ColumnElement[bool]:
-    """The same as a test of one schedule, for a query that has a better way to it. None sees all."""
+    """Test one schedule as `ids_seen_by` would, for a query that has a better index. None sees all."""
     if person_id is None:
         return true()
     return or_(
@@ -77,12 +77,12 @@ def _where(*conditions: ColumnElement[bool]) -> Select[Schedule]:
 
 
 def has_status(*statuses: ScheduleStatus) -> ColumnElement[bool]:
-    """As a mere filter. The index on status is the wrong way to the few schedules of one person."""
+    """Filter by status without its index, which is a slow way to the few schedules of one person."""
     return (Schedule.status + "").in_(statuses)
 
 
 def matching(db: Session, id_or_name: str, viewer: int | None) -> Sequence[Schedule]:
-    """A removed schedule keeps its id, but gives up its name. An id is found whoever the viewer is."""
+    """Find schedules by id, whoever the viewer is, or by name. A removed one has only its id."""
     key = name_key(id_or_name)
     by_id = _where(Schedule.id == key, Schedule.status != "unlisted")
     named = _where(Schedule.name_key == key, has_status(*LISTED), is_seen_by(viewer))
@@ -94,12 +94,12 @@ def with_trigger(db: Session, trigger_hash: str) -> Schedule | None:
 
 
 def in_conversation(db: Session, address: str) -> Sequence[Schedule]:
-    """One for each person who has spoken there."""
+    """Return a conversation's schedules, of which each person who has spoken there has one."""
     return db.scalars(_where(Schedule.conversation == address)).all()
 
 
 def retire_name(db: Session, owner_id: int, name: str) -> None:
-    """A completed schedule gives way to a new one of its name, or verbs would go to the wrong one."""
+    """Rename a completed schedule that has this name, or verbs would go to it and not to the new one."""
     suffix, is_it = (
         " (" + Schedule.id + ")",
         (Schedule.owner_id + 0 == owner_id) & (Schedule.name_key == name_key(name)),
@@ -112,7 +112,7 @@ def retire_name(db: Session, owner_id: int, name: str) -> None:
 
 
 def name_keys(db: Session, owner_id: int, like: str | None) -> set[str]:
-    """All of this owner's, or only those that could be `like` with or without a number."""
+    """Return all of this owner's name keys, or only those that could be `like` with or without a number."""
     theirs = select(Schedule.name_key).where(Schedule.owner_id == owner_id, _NOT_REMOVED)
     if like is not None:
         theirs = theirs.where(Schedule.name_key.between(name_key(like), f"{name_key(like)} :"))
@@ -126,7 +126,7 @@ def listed(
     limit: int | None = None,
     statuses: Sequence[ScheduleStatus] = LISTED,
 ) -> list[Schedule]:
-    """Active ones first, by their next run. Status by status, so that the index gives the order."""
+    """List active ones first, by their next run. Each status is read alone, so that the index gives the order."""
     found: list[Schedule] = []
     for status in statuses:
         wanted = [Schedule.status == status] if viewer is None else [Schedule.id.in_(ids_seen_by(viewer, [status]))]
@@ -142,7 +142,7 @@ def listed(
 def after_id(
     db: Session, viewer: int | None, last_id: str, limit: int, statuses: Sequence[ScheduleStatus]
 ) -> Sequence[Schedule]:
-    """In an order that nothing changes, so that paging misses none."""
+    """List schedules by id, an order that nothing changes, so that paging misses none."""
     theirs = has_status(*statuses) if viewer is None else Schedule.id.in_(ids_seen_by(viewer, statuses))
     return db.scalars(_where(theirs, Schedule.id > last_id).order_by(Schedule.id).limit(limit)).all()
 
@@ -167,7 +167,7 @@ def count_by_owner(db: Session) -> dict[int, int]:
 def plans(
     db: Session, status: ScheduleStatus, owner_id: int | None, *only: ColumnElement[bool]
 ) -> Sequence[tuple[str, str, int]]:
-    """The id, the plan and the owner of each."""
+    """Return the id, the plan and the owner of each schedule with this status."""
     found = select(Schedule.id, Schedule.plan, Schedule.owner_id).where(Schedule.status == status, *only)
     return db.connection().execute(found if owner_id is None else found.where(Schedule.owner_id == owner_id)).all()
 
@@ -177,7 +177,7 @@ def with_ids(db: Session, ids: Collection[str], status: ScheduleStatus) -> Seque
 
 
 def still_stored(db: Session, ids: Collection[str]) -> Sequence[Schedule]:
-    """Erasing a person deletes theirs."""
+    """Return those that still exist, since erasing a person deletes theirs."""
     return db.scalars(_where(Schedule.id.in_(ids))).all()
 
 
@@ -186,7 +186,7 @@ def mentioning(db: Session, words: str) -> Sequence[Schedule]:
 
 
 def revise(db: Session, schedule: Schedule, **values: Any) -> bool:
-    """False if it was changed after `schedule` was read."""
+    """Change a schedule. Return False if it was changed after `schedule` was read."""
     as_read = update(Schedule).where(Schedule.id == schedule.id, Schedule.revision == schedule.revision)
     return changed(db, as_read.values(revision=Schedule.revision + 1, **values))
 

@@ -1,4 +1,4 @@
-"""The verbs that pause and resume schedules, and skip a run."""
+"""These verbs pause and resume schedules, and skip a run."""
 
 import re
 from datetime import datetime

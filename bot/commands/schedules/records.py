@@ -1,4 +1,4 @@
-"""Schedules and runs as JSON."""
+"""Give out a schedule as JSON."""
 
 from collections.abc import Sequence
 from contextlib import suppress
@@ -51,7 +51,7 @@ class ScheduleRecord(results.Record):
 
 
 class WholeScheduleRecord(ScheduleRecord):
-    """A schedule with every option, by the names that an edit takes."""
+    """This adds every option, by the names that an edit takes."""
 
     model_config = ConfigDict(title="WholeSchedule")
 

@@ -1,4 +1,4 @@
-"""The cards that show schedules and runs."""
+"""Draw the cards that show schedules."""
 
 import re
 from collections.abc import Sequence
@@ -14,10 +14,12 @@ from bot.markup import Block, Span, code, paragraph
 from scheduler.base.errors import Refusal
 from scheduler.base.masking import masked_addresses
 from scheduler.base.moments import counted, day_and_time, now
+from scheduler.base.moments import excerpt as excerpt  # SHIM
 from scheduler.health import warning as warning
 from scheduler.lifecycle import lifecycle
 from scheduler.lifecycle.lifecycle import Blueprint
-from scheduler.timing import Recurrence, Request
+from scheduler.schedules.plan_text import assumed as assumed  # SHIM
+from scheduler.timing import Recurrence
 from storage.execution.history import Entry
 from storage.execution.runs import UNFINISHED
 from storage.tables import Delivery, Schedule, Share
@@ -87,12 +89,12 @@ def no_runs(schedule: Schedule) -> str:
 
 
 def secret_card(text: str, secret: str) -> Card:
-    """As code, which no platform opens to make a preview."""
+    """Show a secret as code, which no platform opens to make a preview."""
     return Card([paragraph(text), code(secret)])
 
 
 def linked(card: Card, site: str | None, path: str) -> Card:
-    """With a link to its page, if the pages are on."""
+    """Add a link to the card's page, if the pages are on."""
     return replace(card, blocks=[*card.blocks, Block((Span("Open in duly", link=site + path),))]) if site else card
 
 
@@ -133,10 +135,6 @@ def in_own_zone(recurrence: Recurrence) -> str:
     return recurrence.describe().removesuffix(f" ({recurrence.zone.key})")
 
 
-def assumed(request: Request) -> list[str]:
-    return [f"I assumed {assumption}." for assumption in request.assumptions]
-
-
 def next_dates(recurrence: Recurrence, first: datetime | None) -> str:
     return ", ".join(day_and_time(at, recurrence.zone) for at in upcoming(recurrence, first, 3))
 
@@ -160,18 +158,13 @@ def timing_of(schedule: Schedule) -> str:
         return lifecycle.UNREADABLE
 
 
-def excerpt(text: str, length: int = _EXCERPT) -> str:
-    flat = " ".join(text[: 2 * length].split())
-    return flat if len(flat) <= length and len(text) <= 2 * length else f"{flat[:length]}…"
-
-
 def gist(text: str, length: int = _EXCERPT) -> str:
-    """The start of a report, without the marks of Markdown that would litter one line."""
+    """Return the start of a report, without the marks of Markdown that would litter one line."""
     return excerpt(_MARKS.sub("", text[: 3 * length]), length)
 
 
 def runs_a_month(recurrence: Recurrence, first: datetime) -> float:
-    """Over twelve weeks, so that each weekday counts alike. Zero if it ends before then."""
+    """Average over twelve weeks, so that each weekday counts alike. Return zero if it ends before then."""
     span = timedelta(weeks=12)
     if first.year > 9000 or recurrence.after(first + span) is None:
         return 0

@@ -2,6 +2,7 @@
 
 from typing import Any
 
+from scheduler.schedules.triggers import LARGEST_BODY as LARGEST_BODY
 from scheduler.schedules.triggers import find as find
 from scheduler.schedules.triggers import fire as fire
 from scheduler.schedules.triggers import site_of as site_of

@@ -1,4 +1,4 @@
-"""The verbs that show a schedule, run it, and copy or remove it."""
+"""These verbs show a schedule, run it, and copy or remove it."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -170,7 +170,7 @@ class Cancel(OnSchedule[tuple[Schedule, list[int]]]):
 
 
 class Change(OnSchedule[Schedule]):
-    """A verb that changes a schedule, and shows it again under `news`."""
+    """This is the base of a verb that changes a schedule, and shows it again under `news`."""
 
     topic, usage, right = "changing", "NAME", "edit"
     surfaces = ("chat", "button", "cli")
