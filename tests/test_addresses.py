@@ -2,7 +2,7 @@
 
 import pytest
 
-from scheduler.network.addresses import host_of, in_arguments, is_public, named_in, unnamed
+from scheduler.network.addresses import host_of, in_arguments, is_public, named_in, spelled_in, unnamed
 
 BRIEF = "Read https://blog.example/feed, check status.example and mail <Sam@team.example>."
 
@@ -83,3 +83,22 @@ def test_an_address_cannot_pass_for_one_on_a_listed_host(address):
 )
 def test_an_address_is_public_only_if_it_hides_no_private_one(ip, public):
     assert is_public(ip) is public
+
+
+@pytest.mark.parametrize("brief", ["Summarise {}.", "Summarise ({}).", "读{}。然后"])
+def test_a_brief_names_an_address_that_ends_in_a_bracket(brief):
+    assert "http://host/Go_(game)" in named_in(brief.format("http://host/Go_(game)"))
+
+
+@pytest.mark.parametrize(
+    ("source", "link"),
+    [
+        ("1,https://a.example/1,open", "https://a.example/1"),
+        ("https://a.example/@1,2", "https://a.example/@1,2"),
+        ("<loc>https://a.example/?a=1&amp;b=2</loc>", "https://a.example/?a=1&b=2"),
+        (r'{"url": "https:\/\/a.example\/caf\u00e9"}', "https://a.example/café"),
+        ("https://a.example/x。次", "https://a.example/x"),
+    ],
+)
+def test_a_source_holds_a_link_in_any_format(source, link):
+    assert link in spelled_in(source)

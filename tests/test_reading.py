@@ -33,6 +33,8 @@ def read(body, kind="text/html"):
         ("<form><p>Inside a form</form><div hidden>Second tab</div>", "Inside a form\n\nSecond tab"),
         ("<table><tr><td>API<td>Up<tr><td>DB<td>Down</table>", "| API | Up |\n| --- | --- |\n| DB | Down |"),
         ('<meta charset="gbk"><p>正常'.encode("gbk"), "正常"),
+        ('<table><tr><td>API<td><img src="x.png" alt="Major outage"></table>', "| API | Major outage |\n| --- | --- |"),
+        ('<p>Hello<img src="spacer.png">', "Hello"),
     ],
 )
 def test_a_page_is_read_whole(html, text):
@@ -76,6 +78,15 @@ def test_an_entry_has_all_that_its_feed_says_of_it():
         "## Grüße & more\nhttps://example.com/1\nBy: Ada\nTags: news\nSee also: https://example.com/1.mp3\n"
         f"In short.\n\n{'Long. ' * 2000}[End](https://example.com/a/end)"
     )
+
+
+def test_an_entry_keeps_its_comments_link_and_a_picture_that_is_all_it_says():
+    [entry] = read(
+        """<rss version="2.0"><channel><item><title>Comic</title><comments>https://example.com/talk</comments>
+        <description>&lt;img src="1.png"&gt;</description></item></channel></rss>"""
+    )
+
+    assert entry.text == "## Comic\nSee also: https://example.com/talk\n![](https://example.com/a/1.png)"
 
 
 def test_a_new_date_alone_does_not_change_what_a_gate_compares():

@@ -27,20 +27,37 @@ _SECRET_WORD = re.compile(
 )
 # These also have everyday meanings, as in ?key=PROJ-12, sort_key=name and PASS=41.
 _DOUBTFUL_NAME = re.compile(r"(?i)pass|auth|sig|code|appid|(?:(?:sort|project|issue|primary|cache)[_-]?)?key")
-_NOT_THE_SECRET = {"file", "path", "dir", "url", "id", "name", "type", "rate", "count", "max", "limit", "variable"}
+# A name that ends in one of these says something about a secret, as KEY_PREFIX and TOKEN_TTL do.
+_NOT_THE_SECRET = re.compile(
+    r"file|path|dir|ur[il]|endpoint|host|domain|port|region|id|name|user(?:name)?|variable|prefix|suffix"
+    r"|type|format|mode|version|issuer|audience|scopes?|alg(?:orithm)?|secure|samesite|enabled|required"
+    r"|rate|count|min|max|limit|length|size|ttl|age|timeout|lifetime|expir\w+|ms|seconds|minutes|hours|days"
+)
+_COUNTED = {"tokens", "tests", "checks", "total"}
+_SWITCH = re.compile(r"(?i)true|false|yes|no|on|off|none|null")
+_TICKET = re.compile(r"[A-Z]{2,10}-\d{1,6}")
+_HEADER = re.compile(r"(?i)(?:.*-)?(?:authorization|cookie|api-?key)|(?:x|api|private)-.*")
+_HEADER_OPTIONS = tuple(option + quote for option in ("-H", "-H ", "--header ", "--header=") for quote in "'\"")
+_LOGIN_OPTION = re.compile(r"-[a-zA-Z]{0,5}u|--(?:proxy-)?user")
 
 # Each pattern reads a stretch of text once, so that masking takes linear time.
 _ADDRESS = r"://(?P<address>(?:(?!://)\S)*+)"
 _NAME = r"(?<![\w-])(?P<name>[\w-]++)"
-_LEAD = re.compile(rf"""{_ADDRESS}|{_NAME}(?P<joint>=|"?: ?|[ ])""")
+_LEAD = re.compile(rf"""{_ADDRESS}|{_NAME}(?P<joint>=|["']?: ?|[ ])""")
 # People leave a / or an @ in a password unescaped. Digits before a / are a port.
 _LOGIN = re.compile(rf"""(?:[^/:\["]*+:(?!\d+[/?,"')])(?:[^/?"]*|.*?)|[^/:@"]{{20,}}+|{GAP})(?=@)""")
 _HOST = re.compile(r"@?([\w.:\[\]-]*\w)?")
 _PARAMETER = re.compile(r"""[?&;#]([\w.-]++)=([^&#"<>|`]*+)""")
 _SHELL_WORD = r"""(?:'[^'\n]*+'|"[^"\n]*+"|\\.|[^\s;&|'"`])*+"""
-_VALUE = re.compile(rf"(?:(?:Bearer|Basic|[Tt]oken) )?({_SHELL_WORD})")
-_HEADER_VALUE = re.compile(r"""(?:(?:Bearer|Basic|[Tt]oken) )?([^\s'"]*+)""")
-_JSON_VALUE = re.compile(r'(?:"((?:\\.|[^"\\\n])*+))?')
+_SCHEME = r"(?i:(?:bearer|basic|digest|token|oauth|bot|(?:api-?)?key) )?+"
+# What starts with $ only says where the secret is kept.
+_LITERAL = r'(?!"?\$)'
+_VALUE = re.compile(rf"{_SCHEME}{_LITERAL}({_SHELL_WORD})")
+_HEADER_VALUE = re.compile(rf"""{_SCHEME}{_LITERAL}((?:[^\s'"]|(?<=;) (?=[\w-]++=))*+)""")
+# Its closing quote shows where it ends, so a first word can only be a scheme.
+_QUOTED_HEADER_VALUE = re.compile(rf"""(?:[A-Z][\w-]*+ (?=[^\s'"])|{_SCHEME})?+{_LITERAL}([^'"\n]*+)""")
+_LOGIN_VALUE = re.compile(rf"""(?={GAP}|['"]?\w[\w.@+/-]*+:(?!//|\$))({_SHELL_WORD})""")
+_JSON_VALUE = re.compile(r'(?:"(?!\$)((?:\\.|[^"\\\n])*+))?')
 _EXPORTS = re.compile(rf"export(?: \w++={_SHELL_WORD})++;")
 
 
@@ -70,7 +87,12 @@ def masked_within(value: Any, mask: Callable[[str], str] = masked) -> Any:
         case list() | tuple():
             return [masked_within(item, mask) for item in value]
         case dict():
-            return {mask(key): masked_within(item, mask) for key, item in value.items()}
+            return {
+                mask(key): MASK
+                if isinstance(item, str) and item and key.isupper() and _is_secret(key, item)
+                else masked_within(item, mask)
+                for key, item in value.items()
+            }
     return value
 
 
@@ -113,7 +135,8 @@ class Mask:
         """A mask that also knows the secrets in one schedule's words. They must not garble other people's results."""
         gaps = dict(self._own)
         for secret in _secrets_in(written):
-            if secret.host is not None or _is_secret(secret.name, written[secret.start : secret.end]):
+            value = written[secret.start : secret.end]
+            if secret.host is not None or _is_login(secret.name) or _is_secret(secret.name, value):
                 gaps[_in_context(written, secret)] = _in_context(written, secret, GAP)
                 gaps |= dict.fromkeys(_by_itself(written, secret), MASK)
         mask = copy(self)
@@ -131,24 +154,38 @@ class Mask:
         return text.encode(errors="replace").decode()
 
     def result(self, text: str) -> str:
-        """Also mask `DB_PASS=x`. This is only for what people read: a model may write back a file that it has read."""
+        """Also mask logins, and the values of names such as `DB_PASS`.
+
+        This is only for what people read: a model may write back a file that it has read.
+        """
         text = self(text)
-        variables = (
-            secret
-            for secret in _secrets_in(text)
-            if secret.host is None and secret.name.isupper() and text[secret.start - 1] == "="
-        )
-        return _replaced(text, variables, lambda _: MASK)
+
+        def shown(secret: _Secret) -> str:
+            whole = text[secret.start : secret.end]
+            # The marks at its end belong to the sentence around it.
+            value = whole.rstrip(".,*)}")
+            is_variable = secret.host is None and secret.name.isupper() and _is_secret(secret.name, value)
+            is_hidden = value not in ("", GAP) and (is_variable or _is_login(secret.name))
+            return MASK + whole.removeprefix(value) if is_hidden else whole
+
+        return _replaced(text, _secrets_in(text), shown)
 
     def _keep(self, secrets: Iterable[str]) -> None:
         self._shared[:] = sorted({*self._shared, *secrets}, key=len, reverse=True)
+
+
+def _is_login(name: str) -> bool:
+    return not name or bool(_LOGIN_OPTION.fullmatch(name))
 
 
 def _is_secret(name: str, value: str) -> bool:
     if _DOUBTFUL_NAME.fullmatch(name.lstrip("-")):
         return len(value) >= _SHORTEST_KEY or value == GAP
     words = [word.lower() for word in _WORD.findall(name)]
-    if name == "PWD" or not words or words[-1] in _NOT_THE_SECRET or words[0] in ("max", "no"):
+    if name == "PWD" or not words or _NOT_THE_SECRET.fullmatch(words[-1]) or words[0] in ("max", "no"):
+        return False
+    is_count = value.isdecimal() and not _COUNTED.isdisjoint(words)
+    if is_count or _SWITCH.fullmatch(value) or (words[-1] == "key" and _TICKET.fullmatch(value)):
         return False
     return any(map(_SECRET_WORD.fullmatch, words))
 
@@ -157,30 +194,38 @@ def _secrets_in(text: str) -> Iterator[_Secret]:
     """In order, and without overlap."""
     # A crontab's variables come first in its commands, and any of them may be a secret.
     exports_end = exports.end() if (exports := _EXPORTS.match(text)) else 0
-    at = 0
+    # Other programs mean something else by -u.
+    at, curl = 0, text.find("curl")
     while lead := _LEAD.search(text, at):
         at, name, joint = lead.end(), lead["name"], lead["joint"]
         if name is None:
             yield from _in_address(text, *lead.span("address"))
         elif joint == ":" and text.startswith("//", at):
             at -= 1
-        elif (form := _value_after(name, joint)) and (at < exports_end or _is_secret(name, GAP)):
+        elif 0 <= curl < at and _is_login(name):
+            if found := _LOGIN_VALUE.match(text, at):
+                yield _Secret(*found.span(1), name)
+                at = found.end()
+        elif (form := _value_after(lead)) and (at < exports_end or _is_secret(name, GAP)):
             found = form.match(text, at)
-            # What starts with $ only says where the secret is kept.
-            if found and (value := found[1]) and not value.lstrip('"').startswith("$"):
+            if found and (value := found[1]):
                 if at < exports_end or _is_secret(name, value):
                     yield _Secret(*found.span(1), name)
                 at = found.end()
 
 
-def _value_after(name: str, joint: str) -> re.Pattern[str] | None:
-    """None for ordinary prose, such as "the token is" or "Password: ask Bob"."""
+def _value_after(lead: re.Match[str]) -> re.Pattern[str] | None:
+    """None for ordinary prose, such as "the token is", "Password: ask Bob" or "PASS: test_login"."""
+    name, joint = lead["name"], lead["joint"]
     if joint == "=" or (joint == " " and name.startswith("--")):
         return _VALUE
     if joint.startswith('"'):
         return _JSON_VALUE
-    is_header = joint != " " and re.fullmatch(r"(?i)authorization|(?:x|api|private)-.*", name)
-    return _HEADER_VALUE if is_header else None
+    if joint.startswith(":") and lead.string.endswith(_HEADER_OPTIONS, 0, lead.start()):
+        return _QUOTED_HEADER_VALUE
+    if joint.startswith(":") and _HEADER.fullmatch(name):
+        return _HEADER_VALUE
+    return _VALUE if joint.endswith(": ") and name.isupper() and not _DOUBTFUL_NAME.fullmatch(name) else None
 
 
 def _in_address(text: str, start: int, end: int) -> Iterator[_Secret]:
@@ -205,7 +250,8 @@ def _in_context(text: str, secret: _Secret, instead: str | None = None) -> str:
 def _by_itself(text: str, secret: _Secret) -> list[str]:
     """The forms in which a server might quote it, unless it may be an ordinary word such as "postgres"."""
     value = text[secret.start : secret.end].strip("'\"")
-    value = value if secret.name else value.partition(":")[2] or value.removesuffix(":")
+    if _is_login(secret.name):
+        value = value.partition(":")[2] or value.removesuffix(":")
     return [form for form in (value, unquote(value)) if len(form) >= (_SURELY_NO_WORD if form.isalpha() else _SHORTEST)]
 
 

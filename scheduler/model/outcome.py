@@ -4,6 +4,7 @@ from collections.abc import Callable
 from dataclasses import dataclass, field, replace
 from typing import Any
 
+from scheduler.masking import masked_within
 from storage.tables import DocumentKind, RunStatus, Severity
 
 
@@ -74,6 +75,7 @@ class Outcome:
             fault=self.fault and replace(self.fault, reason=mask(self.fault.reason)),
             remarks=list(map(mask, self.remarks)),
             gaps=list(map(mask, self.gaps)),
+            data=masked_within(self.data, mask),
             sightings=[replace(each, title=mask(each.title), detail=mask(each.detail)) for each in self.sightings],
         )
 

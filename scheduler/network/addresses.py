@@ -1,11 +1,14 @@
 """Find the outside addresses in a call, a brief or a result."""
 
 import ipaddress
+import json
 import re
 from collections.abc import Iterable, Iterator
 from urllib.parse import urlsplit
 
 LONGEST_LINK = 2000
+WIDE_MARKS = "。、，；：！？（）「」『』【】《》"
+"""The punctuation of Chinese and Japanese, which no space follows."""
 
 _HOST = r"(?:[\w-]{1,63}\.){1,20}[^\W\d_][\w-]{1,62}"
 _URL = re.compile(r"(?i)\b[a-z][a-z0-9+.-]{0,20}://\S+|\bwww\.\S+")
@@ -17,6 +20,8 @@ _STARTS_AS_URL = re.compile(r"(?i)[a-z][a-z0-9+.-]{0,20}:[/\\]|https?:|[/\\]{2}\
 _STARTS_AS_HOST = re.compile(r"(?i)(?:[\w-]{1,63}\.){1,20}(?:[^\W\d_]{2,63}|xn--[\w-]+)(?::\d+)?[/?#]\S")
 _NAT64 = ipaddress.IPv6Network("64:ff9b::/96")
 _CLOSING = re.compile(r"""[.,;:!?'"’”>)\]`*]{1,3}$""")
+_BARE_PATH = re.compile(r"/(?!/)[^\s\\]*")
+_SEPARATOR = re.compile(f"[,;{WIDE_MARKS}]")
 
 # Arguments are told apart by the last word of their names, in the singular.
 _URL_KEYS = {"url", "uri", "href", "host", "hostname", "domain", "endpoint", "site", "webhook"}
@@ -66,15 +71,37 @@ def targets(value: object) -> Iterator[str]:
 def named_in(text: str) -> set[str]:
     """The addresses in a person's words. `example.com` names its front page."""
     named = {*_in_text(text), *links_in(text)}
+    for link in _LINK.findall(f"{text} {re.sub(f'[{WIDE_MARKS}]', ' ', text)}"):
+        named.update(readings(link))
     for bare in _BARE.findall(text):
-        named |= {f"{scheme}{_trimmed(bare)}" for scheme in ("", "http://", "https://")}
+        forms = (_trimmed(bare), *readings(bare))
+        named |= {f"{scheme}{form}" for scheme in ("", "http://", "https://") for form in forms}
     return named
 
 
 def spelled_in(text: str) -> set[str]:
-    """The addresses in a source, which may be prose, Markdown or JSON."""
-    unescaped = re.sub(r'\\[nrt"]', " ", text.replace("\\/", "/").replace("\\u0026", "&"))
-    return {reading for found in set(LINKABLE.findall(unescaped)) for reading in readings(found)}
+    """The addresses in a source, which may be prose, Markdown, JSON, XML or CSV."""
+    text = re.sub(r'\\[nrt"]', " ", text.replace("\\/", "/"))
+    text = re.sub(r"(?:\\u[0-9a-fA-F]{4})+", lambda escapes: json.loads(f'"{escapes[0]}"'), text)
+    found = set(LINKABLE.findall(text))
+    found |= {address.replace("&amp;", "&") for address in found}
+    # A comma may be part of an address, or end its cell.
+    found |= {part for address in found for part in LINKABLE.findall(_SEPARATOR.sub(" ", address))}
+    return {reading for address in found for reading in readings(address)}
+
+
+def words_in(text: str) -> set[str]:
+    """Each word of prose or JSON, without the marks around it."""
+    return {word.rstrip(".:!?") for word in re.findall(rf"""[^\s"'“”‘’`*,;=|()<>\[\]{{}}{WIDE_MARKS}]+""", text)}
+
+
+def labels_in(text: str) -> set[str]:
+    """The words that can't be an outside address, such as `web-1`."""
+    return {word for word in words_in(re.sub(r"\\[nrt]?", " ", text)) if re.fullmatch(r"[^\W\d][\w-]*", word)}
+
+
+def is_bare_path(address: str) -> bool:
+    return bool(_BARE_PATH.fullmatch(address))
 
 
 def readings(found: str) -> list[str]:

@@ -77,7 +77,8 @@ def _xml_entry(item: Any, url: str) -> Entry:
         authors=[author.get("name") or author.get("email") for author in fields.get("authors", ())],
         tags=[tag.label or tag.term for tag in fields.get("tags", ())],
         attachments=[each.get("href") for each in item.get("enclosures", ())]
-        + [each.get("url") for each in fields.get("media_content", ())],
+        + [each.get("url") for each in fields.get("media_content", ())]
+        + [fields.get("comments")],
         bodies=map(as_html, bodies),
         changed_at=timegm(changed) if changed and changed.tm_year > 0 else None,
     )

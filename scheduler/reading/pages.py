@@ -12,7 +12,7 @@ _WHOLE = ConversionOptions(
     preprocessing=PreprocessingOptions(enabled=False),
     hidden_content="Reachable",
     extract_metadata=False,
-    skip_images=True,
+    inline_data_media="AltTextOnly",
 )
 # Padding a table's columns would multiply its longest cell by its rows.
 _MARKDOWN = replace(_WHOLE, exclude_selectors=["nav", "iframe"], compact_tables=True)
@@ -22,8 +22,15 @@ _TITLE = re.compile(r"<title(?:\s[^<>]*)?>([^<]*)", re.IGNORECASE)
 _INVISIBLE = re.compile("[\u00ad\u200b\u2060\ufeff]")
 
 
+class _AltText:
+    def visit_image(self, _context: object, _source: str, alt: str, _title: str | None) -> dict[str, str]:
+        return {"type": "custom", "output": one_line(alt)}
+
+
 def markdown(source: str, url: str) -> str:
-    return _converted(source, replace(_MARKDOWN, base_url=url))
+    """An image is given as its alt text. Its address is worth its length only if there is nothing else."""
+    options = replace(_MARKDOWN, base_url=url)
+    return _converted(source, replace(options, visitor=_AltText())) or _converted(source, options)
 
 
 def visible_words(source: str) -> str:

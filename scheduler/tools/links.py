@@ -9,7 +9,7 @@ from markdown_it.token import Token
 
 from scheduler.config.files import Network
 from scheduler.network import addresses
-from scheduler.network.addresses import LINKABLE
+from scheduler.network.addresses import LINKABLE, WIDE_MARKS
 from scheduler.network.markdown import PARSER
 from scheduler.runs.attempt import Attempt
 from scheduler.tools import provenance
@@ -21,7 +21,14 @@ _LABELLED = (
     r"!?\[(?P<label>(?:[^\[\]]|\[[^\[\]]*+\])*+)\]"
     r"""\(<?(?P<url>(?i:https?:|mailto:)(?:[^\s<>()`]|\([^\s<>()`]*+\))++)>?(?: "[^"\n]*+")?\)"""
 )
-_MARKDOWN = re.compile(rf"(?m)(?P<code>{_CODE})|{_LABELLED}|(?P<open><)?(?P<bare>{LINKABLE.pattern})(?(open)>)")
+# A word with an escape or with emphasis inside it, such as **report**.pdf.
+_MARKED = r"(?<![\w.@/\\*-])(?=\**+[\w./-]++[\\*]++\.?\w)(?P<marked>[\w.@/\\*-]++)"
+_MARKDOWN = re.compile(
+    rf"(?m)(?P<code>{_CODE})|{_LABELLED}|{_MARKED}|(?P<open><)?(?P<bare>{LINKABLE.pattern})(?(open)>)"
+)
+_CLAUSE = re.compile(f"(?=[{WIDE_MARKS}])")
+# Thai, Chinese, Japanese and Korean put no space between a name and the words around it.
+_SPACED_SCRIPT = re.compile(r"[^\u0e00-\u0e7f\u3000-\u9fff\uac00-\ud7af]+")
 _IN_LINE = re.compile(rf"(?P<open>`)?(?P<bare>{LINKABLE.pattern})(?(open)`)")
 
 
@@ -50,7 +57,7 @@ class Links:
 
     def in_line(self, text: str) -> str:
         """For text that is not Markdown, such as a title."""
-        return _IN_LINE.sub(lambda found: self._bare(found, []), text)
+        return self._rewritten(text, [])
 
     def in_markdown(self, text: str) -> str:
         kept: list[str] = []
@@ -58,37 +65,60 @@ class Links:
         def rewritten(found: re.Match[str]) -> str:
             if found["code"]:
                 return found[0]
+            if found["marked"]:
+                plain = re.sub(r"(\*{1,3}+)([^*]++)\1", r"\2", unescapeAll(found[0]))
+                return self._rewritten(plain, kept) if LINKABLE.search(plain) else found[0]
             if found["bare"]:
                 return self._bare(found, kept)
             if not self._allows(url := found["url"]):
                 return f"`{url}`"
             kept.append(url)
             # An image would be loaded with no press at all.
-            return f"[{_IN_LINE.sub(lambda inner: self._bare(inner, kept), found['label'])}]({url})"
+            return f"[{self._rewritten(found['label'], kept)}]({url})"
 
         return _fenced_where_unsafe(_MARKDOWN.sub(rewritten, text), kept)
+
+    def _rewritten(self, text: str, kept: list[str]) -> str:
+        return _IN_LINE.sub(lambda found: self._bare(found, kept), text)
 
     def _bare(self, found: re.Match[str], kept: list[str]) -> str:
         readings = addresses.readings(found["bare"])
         if allowed := next(filter(self._allows, reversed(readings)), None):
             kept.append(allowed)
             return found[0]
-        return f"`{readings[-1]}`{found['bare'].removeprefix(readings[-1])}"
+        *clauses, last = _CLAUSE.split(found["bare"])
+        if clauses:
+            return "".join(self._ended(clause, kept) for clause in clauses) + self._rewritten(last, kept)
+        return _as_code(readings[-1]) + found["bare"].removeprefix(readings[-1])
+
+    def _ended(self, clause: str, kept: list[str]) -> str:
+        """A space ends a link that is kept, or a client would take the next clause for part of it."""
+        before = len(kept)
+        shown = self._rewritten(clause, kept)
+        return f"{shown} " if len(kept) > before else shown
 
     def _allows(self, address: str) -> bool:
         address = address.removeprefix("mailto:")
         return address in self._held or self._network.lists(addresses.host_of(address))
 
 
+def _as_code(address: str) -> str:
+    """A name can't be pressed once its dots are in code, so the words that run into it stay outside."""
+    if ":" in address:
+        return f"`{address}`"
+    return _SPACED_SCRIPT.sub(lambda part: f"`{part[0]}`" if "." in part[0] else part[0], address)
+
+
 def _fenced_where_unsafe(text: str, kept: list[str]) -> str:
     """Escapes, entities and stray marks can hide an address from a pattern, so the parser has the last word.
 
-    A block in which it finds an address that was not kept on purpose becomes code as a whole.
+    A block or a list item in which it finds an address that was not kept on purpose becomes code as a whole.
     """
     allowed = set(map(_as_shown, kept))
     lines, unsafe, block = re.split(r"\r\n?|\n", text), {}, [0, 0]
     for token in PARSER.parse(text):
-        block = token.map if token.level == 0 and token.map else block
+        if token.map and token.level == (1 if token.type == "list_item_open" else 0):
+            block = token.map
         if any(allowed.isdisjoint(map(_as_shown, addresses.readings(each))) for each in _live(token.children or ())):
             unsafe[block[0]] = block[1]
     for start, end in reversed(unsafe.items()):

@@ -19,8 +19,10 @@ def is_source(step: Step) -> bool:
     return step.name == "wait_for_approvals" or step.detail.get("source") not in (None, "memory", THE_BOX)
 
 
-def supplied(steps: Iterable[Step], counts: Callable[[Step], object]) -> set[str]:
-    """The addresses in the results of the steps that count.
+def supplied(
+    steps: Iterable[Step], counts: Callable[[Step], object], find: Callable[[str], set[str]] = addresses.spelled_in
+) -> set[str]:
+    """The addresses that `find` sees in the results of the steps that count.
 
     One that the model had already passed to a tool is left out, since a tool may echo or store what it is given.
     """
@@ -29,9 +31,9 @@ def supplied(steps: Iterable[Step], counts: Callable[[Step], object]) -> set[str
     for step in steps:
         if step.kind != "tool" or step.state == "blocked":
             continue
-        passed |= set(map(_essence, addresses.spelled_in(json.dumps(step.detail["arguments"], ensure_ascii=False))))
+        passed |= set(map(_essence, find(json.dumps(step.detail["arguments"], ensure_ascii=False))))
         if step.state == "done" and counts(step):
-            found |= {address for address in addresses.spelled_in(step.result or "") if _essence(address) not in passed}
+            found |= {address for address in find(step.result or "") if _essence(address) not in passed}
     return found
 
 

@@ -65,9 +65,17 @@ def _chosen(attempt: Attempt, offer: Offer, arguments: Arguments) -> list[str]:
     is_read, network = offer.tool.effect == "read", attempt.duly.config.network
     # In a read of a server's own data, an email address only says whose records are wanted.
     used = addresses.in_arguments(arguments, accounts=offer.open_web or not is_read)
-    chosen = addresses.unnamed(used, addresses.named_in(provenance.owners_words(attempt)))
+    brief = provenance.owners_words(attempt)
+    chosen = addresses.unnamed(used, addresses.named_in(brief))
+    if _reads_own_data(offer):
+        chosen = addresses.unnamed(chosen, [*addresses.words_in(brief), *filter(addresses.is_bare_path, chosen)])
     colleagues = (each for each in chosen if addresses.is_mailbox(each) and network.lists(addresses.host_of(each)))
     return chosen if is_read else addresses.unnamed(chosen, colleagues)
+
+
+def _reads_own_data(offer: Offer) -> bool:
+    """In such a call, a `host` or an `endpoint` is often just the name of a record."""
+    return offer.tool.effect == "read" and not offer.open_web
 
 
 async def _not_followable(chosen: list[str], steps: list[Step], network: Network) -> list[str]:
@@ -86,7 +94,13 @@ def _given_back(steps: list[Step], offer: Offer, arguments: Arguments) -> list[s
     if offer.source == "send_email":
         # A link in a mail is only delivered, as one in a report is.
         return list(filter(_is_web_address, provenance.supplied(steps, provenance.is_source)))
-    own = provenance.supplied(steps, lambda step: step.detail.get("own") and step.detail["source"] == offer.source)
+
+    def is_own(step: Step) -> bool:
+        return bool(step.detail.get("own")) and step.detail["source"] == offer.source
+
+    own = provenance.supplied(steps, is_own)
+    if _reads_own_data(offer):
+        own |= provenance.supplied(steps, is_own, addresses.labels_in)
     return addresses.unnamed(own, _foreign_targets(offer, arguments))
 
 

@@ -241,6 +241,29 @@ async def test_a_server_is_given_back_what_it_supplied_and_no_more(issues, model
     assert blocked(model) == [is_blocked for _, is_blocked in expected]
 
 
+async def test_a_read_may_name_a_bare_path_or_a_word_of_the_brief_or_of_its_server(issues, model, duly):
+    def find(place):
+        return calls("issues_find", query="new", regionUrl=place)
+
+    expected = [
+        (find("web-1"), False),
+        (find("/v1/charges"), False),
+        (find("web-2"), True),
+        (find("//stranger.example/a"), True),
+        (calls("fetch", url="web-1"), True),
+        (find("owner"), True),
+        (calls("issues_organizations"), False),
+        (find("owner"), False),
+    ]
+    model.script(*(turn for turn, _ in expected), reports("Done."))
+    await duly.start()
+    await duly.add("daily at 9", prompt="Report the CPU of web-1.", name="cpu")
+
+    await duly.run("cpu")
+
+    assert blocked(model) == [is_blocked for _, is_blocked in expected]
+
+
 async def test_a_page_that_a_server_read_is_not_its_own_data(issues, model, duly):
     reads = calls("issues_open_page", url="https://blog.example/")
     model.script(reads, calls("issues_find", query="x", regionUrl="https://further.example/b"), reports("Done."))

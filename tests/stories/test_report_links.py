@@ -42,6 +42,13 @@ def test_these_stay_as_they_are(text):
         ("<https://made.example/ba>", "`https://made.example/ba`"),
         ("Ask ba@made.example or **ba.made.example**", "Ask `ba@made.example` or **`ba.made.example`**"),
         ("news.example/ba and 203.0.113.9/ba", "`news.example/ba` and `203.0.113.9/ba`"),
+        ("今天发布了Node.js的新版本", "今天发布了`Node.js`的新版本"),
+        (
+            "见https://wiki.example/A_(b)。和https://made.example/ba。",
+            "见https://wiki.example/A_(b) 。和`https://made.example/ba`。",
+        ),
+        ("- one\n- my\\_file.py\n- **report**.pdf", "- one\n- `my_file.py`\n- `report.pdf`"),
+        ("- one\n- made&#46;example\n- two", "- one\n```\n- made&#46;example\n```\n- two"),
         ("https://git.corp.example@made.example/", "`https://git.corp.example@made.example/`"),
     ],
 )
@@ -55,6 +62,8 @@ def test_these_become_code(text, delivered):
         "https&#58;//made.example/ba",
         "https\\://made.example/ba",
         "ba.ma**de**.example",
+        "news.exa**mple**?ba",
+        "秘密.news.example/ba",
         "A stray ` before https://made.example/ba",
         "\\`https://made.example/ba`",
         "[a [b] [c [d]]](https://made.example/ba)",

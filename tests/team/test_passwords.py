@@ -10,7 +10,7 @@ from bot.commands.runs import trace
 from scheduler.base.errors import Refusal
 from scheduler.lifecycle import lifecycle
 from tests.harness import schedule
-from tests.standins.cast import ALICE, BOB, SUPPORT
+from tests.standins.cast import ADA, ALICE, BOB, SUPPORT
 from tests.standins.model import calls, reports
 
 PASSWORD, KEY = "hunter2", "k3y-0123456789"
@@ -159,3 +159,16 @@ async def test_a_name_that_an_older_export_made_from_a_password_is_not_imported(
     await importing.import_all(await duly.operator(), json.dumps([entry]))
 
     assert [each["name"] for each in await duly.listed()] == [site.url.removeprefix("http://") + "/"]
+
+
+async def test_a_password_on_a_page_is_neither_posted_nor_traced(slack, site, model, duly):
+    site.page("/", line := f"DB_PASS={PASSWORD}")
+    model.script(calls("fetch", url=site.url), calls("post_message", to="owner", text=line), reports("Done."))
+    await duly.start(slack)
+    await duly.add(when="daily", prompt=f"read {site.url}", name="leak", owner=slack.account(ADA), writes="allow")
+
+    await duly.run("leak")
+
+    posted = [message.text for message in slack.messages(ADA)]
+    assert "DB_PASS=[secret]" in str(posted)
+    assert not has_a_secret(posted, await trace.trace(await duly.operator(), "leak"))

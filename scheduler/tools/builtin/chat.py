@@ -28,7 +28,7 @@ def posters(setting: Setting) -> Sequence[Tool]:
         if address != owner.account:
             await duly.platform(address).inspect(address, owner.platform_account)
         links = await Links.stored(attempt)
-        text = await asyncio.to_thread(links.in_markdown, duly.mask(arguments["text"]))
+        text = await asyncio.to_thread(lambda: links.in_markdown(duly.mask.result(arguments["text"])))
         notice = Posted(schedule_id=schedule.id, schedule_name=schedule.name, text=text)
         await duly.write(lambda tx: tx.send(notice, [address], run_id=attempt.run.id))
         return f"On its way to {arguments['to']}."

@@ -20,7 +20,7 @@ def tools(setting: Setting) -> Sequence[Tool]:
     async def update(arguments: Arguments) -> str:
         links = await Links.stored(attempt)
         items = [
-            {"text": links.in_line(attempt.duly.mask(item["text"])), "done": item.get("done", False)}
+            {"text": links.in_line(attempt.duly.mask.result(item["text"])), "done": item.get("done", False)}
             for item in arguments["items"]
         ]
         await attempt.duly.write(progress.show_items, attempt.run.id, attempt.run.attempt, items)

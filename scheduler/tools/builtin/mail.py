@@ -22,7 +22,8 @@ def tools(setting: Setting) -> Sequence[Tool]:
     async def send(arguments: Arguments) -> str:
         if wrong := [address for address in arguments["to"] if not smtp.MAILBOX.fullmatch(address)]:
             raise ToolError(f"{wrong[0]!r} is not a plain email address.")
-        message = smtp.letter(url, arguments["to"], duly.mask(arguments["subject"]), duly.mask(arguments["body"]))
+        subject, body = duly.mask.result(arguments["subject"]), duly.mask.result(arguments["body"])
+        message = smtp.letter(url, arguments["to"], subject, body)
         try:
             refused = await smtp.send(url, message)
         except Uncertain as error:
