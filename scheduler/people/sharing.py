@@ -11,7 +11,9 @@ from scheduler.core.transaction import Transaction
 from scheduler.model.notices import Note
 from storage.access import people
 from storage.scheduling import shares
-from storage.tables import Level, Person, Schedule
+from storage.tables import AuditAction, Level, Person, Schedule
+
+_AUDITED_AS: dict[Level, AuditAction] = {"view": "let {} view it", "run": "let {} run it", "edit": "let {} edit it"}
 
 
 async def share(asker: Requester, schedule: Schedule, named: Sequence[Person], level: Level) -> None:
@@ -23,7 +25,7 @@ async def share(asker: Requester, schedule: Schedule, named: Sequence[Person], l
     def save(tx: Transaction) -> None:
         for person in named:
             shares.set_level(tx.db, schedule.id, person.id, level)
-            tx.audit(asker.actor.id, f"let {{}} {level} it", schedule.id, whom=person)
+            tx.audit(asker.actor.id, _AUDITED_AS[level], schedule.id, whom=person)
             tx.send(note, people.accounts(tx.db, person.id))
 
     for person in named:

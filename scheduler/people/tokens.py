@@ -6,6 +6,7 @@ from datetime import timedelta
 from scheduler.base.errors import Conflict, Refusal, Unknown
 from scheduler.base.moments import now
 from scheduler.core import access
+from scheduler.core.idempotency import REPEAT_WITHIN
 from scheduler.core.installation import Installation
 from scheduler.core.requester import Requester
 from scheduler.core.transaction import Transaction
@@ -15,8 +16,6 @@ from storage.tables import Token, TokenKind
 SIGN_IN_WITHIN = timedelta(minutes=15)
 SESSION_LASTS = timedelta(days=14)
 MOST_FOR_API = 50
-REPEAT_WITHIN = timedelta(minutes=1)
-"""The repeat of a press can come this late on a slow connection."""
 
 
 def site_of(duly: Installation) -> str:

@@ -1,4 +1,4 @@
-"""History, the audit record and the calendar as files. They come in pieces, so their size costs no memory."""
+"""Write the history, the audit record and the calendar as files, in pieces so that their size costs no memory."""
 
 import asyncio
 import csv
@@ -9,21 +9,22 @@ from collections.abc import AsyncIterator, Iterable, Sequence
 from contextlib import suppress
 from dataclasses import replace
 from datetime import UTC, datetime, timedelta
+from typing import Any
 
 from bot.commands.context import Asker, Unfit
 from bot.commands.exchange import importing
 from bot.commands.language import history_filter
 from bot.commands.runs import calendar, trace
-from bot.commands.schedules import queries, records
-from bot.commands.schedules.plan_text import plan_lines
-from bot.commands.schedules.records import Record
+from bot.commands.runs.records import RunRecord
+from bot.commands.schedules import queries
 from scheduler.base.errors import Refusal
 from scheduler.base.moments import now
 from scheduler.lifecycle import lifecycle
+from scheduler.schedules.plan_text import plan_lines
 from storage.execution.history import Filter
 from storage.tables import Schedule
 
-Pages = AsyncIterator[list[Record]]
+Pages = AsyncIterator[list[dict[str, Any]]]
 
 PAGE = 500
 RUN_COLUMNS = (
@@ -40,7 +41,7 @@ _FORMULA_START = re.compile(r"""(?:^|(?<=[;\t]))(?=[\s"]*[=+\-@＝＋－＠])|^(
 
 
 async def file_for(asker: Asker, words: str, limit: int | None) -> tuple[str, AsyncIterator[str]]:
-    """Its name, and its text in pieces."""
+    """Return the name of the file that the words ask for, and its text in pieces."""
     if not (said := _EXPORT.fullmatch(words)):
         raise Unfit("I can export your schedules, or history, audit or calendar.")
     what, rest, form = (said[1] or "").lower(), said[2], (said[3] or "csv").lower()
@@ -59,7 +60,7 @@ async def file_for(asker: Asker, words: str, limit: int | None) -> tuple[str, As
 
 async def runs(asker: Asker, wanted: Filter, limit: int | None = None) -> Pages:
     while limit != 0 and (entries := await queries.search(asker, wanted, min(PAGE, limit or PAGE))):
-        yield await asyncio.to_thread(lambda: [records.run_record(*entry) for entry in entries])
+        yield await asyncio.to_thread(lambda: [RunRecord.of(*entry).model_dump() for entry in entries])
         wanted, limit = replace(wanted, after=entries[-1][0].id), limit and limit - len(entries)
 
 

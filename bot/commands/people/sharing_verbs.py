@@ -1,21 +1,26 @@
 """These verbs let others in on one's schedules, or give schedules away."""
 
 import re
+from collections.abc import Sequence
 from datetime import datetime
 from typing import Any
 
-from bot.cards import text_card
+from bot.cards import Button, text_card
 from bot.chat import Answer, Prompt, Reply
 from bot.commands.context import Asker, Unfit, as_id
 from bot.commands.language import days
-from bot.commands.people import handover
 from bot.commands.people.saying import Saying
-from bot.commands.registry import prompting
+from bot.commands.registry import button, prompting
+from bot.commands.schedules import schedule_cards
 from bot.commands.verb import AdminOnly, OnSchedule, Verb
-from scheduler.base.moments import day_and_time, now
+from scheduler.base.moments import counted, day_and_time, now
+from scheduler.lifecycle import lifecycle
+from scheduler.model.plan import Plan
 from scheduler.people import sharing
+from scheduler.schedules import handover
 from storage.access import people
-from storage.tables import Level, Schedule
+from storage.scheduling import schedules
+from storage.tables import Level, Person, Schedule
 
 _MOST_NAMED = 20
 _SHARE = re.compile(r"(?i)(?:with\s+)?(.+?)(?:,?\s+(?:to\s+|as\s+|for\s+|can\s+)?(view|run|edit))?")
@@ -80,7 +85,7 @@ class Handover(OnSchedule[str | Answer], Saying):
         return cls(schedule=schedule.id, to=re.sub(r"(?i)^(?:over\s+)?to\s+", "", rest))
 
     async def run_on(self, asker: Asker, schedule: Schedule) -> Reply:
-        return await handover.offer(asker, [schedule], await asker.person(self.to))
+        return await _offer(asker, [schedule], await asker.person(self.to))
 
 
 class Transfer(Saying):
@@ -99,17 +104,56 @@ class Transfer(Saying):
             return await Handover.read(asker, words)
         return cls(former_id=(await asker.person(said[1])).id, to=said[2])
 
-    async def run(self, asker: Asker) -> Answer:
+    async def run(self, asker: Asker) -> str | Answer:
         if not self.to:
             question = "To whom? Give a name, or an account such as slack:U123."
             return Prompt("Transfer schedules", question, f"transfer:{self.former_id}")
-        return await handover.offer_all(asker, self.former_id, await asker.person(self.to))
+        to, theirs = await asker.person(self.to), await asker.duly.db.read(schedules.owned, self.former_id)
+        # What someone tells only themselves is nobody else's work, and may be private.
+        if (work := [each for each in theirs if not handover.is_note_to_self(each)]) == theirs:
+            return await _offer(asker, work, to)
+        kept = f"Left out: {counted(len(theirs) - len(work), 'reminder')} to themselves."
+        return await _offer(asker, work, to, kept) if work else f"Nothing was offered. {kept}"
 
 
 @prompting("transfer")
 async def _transfer(asker: Asker, subject: str, text: str | None) -> Answer:
     former, _, to = subject.partition(":")
     return await Transfer(former_id=as_id(former), to=to or text or "").answer(asker)
+
+
+async def _offer(asker: Asker, offered: Sequence[Schedule], to: Person, *remarks: str) -> Reply:
+    offer_id, number, faults = await handover.offer(asker, offered, to, _as_offered)
+    whom = "you" if to.id == asker.actor.id else to.name
+    asked = f"I've sent {whom} a card to accept {counted(number, 'schedule')}. Until then nothing changes."
+    text = "\n".join([asked, *(f"Left out, {fault}" for fault in faults), *remarks])
+    return Reply(text_card(text, Button("Withdraw", f"withdraw:{offer_id}")), private=True)
+
+
+def _as_offered(schedule: Schedule, plan: Plan, notes: Sequence[str]) -> str:
+    recurrence = lifecycle.read(schedule)[1]
+    first = schedule_cards.next_run_at(schedule) or recurrence.after(now())
+    lines = schedule_cards.blueprint_lines(lifecycle.Blueprint(schedule.name, plan, recurrence), first)
+    return "\n".join([schedule.name + " (paused)" * (schedule.status == "paused"), *lines, *notes])
+
+
+@button("accept")
+async def _accept(asker: Asker, offer_id: str) -> Reply:
+    number, faults = await handover.accept(asker, offer_id)
+    news = f"You now own {counted(number, 'more schedule')}." if number else "Nothing was handed over."
+    return Reply(text_card("\n".join([news, *faults])), replaces=True)
+
+
+@button("decline")
+async def _decline(asker: Asker, offer_id: str) -> Reply:
+    await handover.decline(asker, offer_id)
+    return Reply(text_card("Declined. Nothing was handed over."), replaces=True)
+
+
+@button("withdraw")
+async def _withdraw(asker: Asker, offer_id: str) -> Reply:
+    await handover.withdraw(asker, offer_id)
+    return Reply(text_card("Withdrawn. Nothing was handed over."), replaces=True, private=True)
 
 
 class Away(Saying):

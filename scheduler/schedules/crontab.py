@@ -54,7 +54,7 @@ def read(text: str, zone: str) -> Iterator[Line]:
 
 
 def _assign(variables: dict[str, str], name: str, value: str) -> str:
-    """Returns what the variable will do."""
+    """Set a variable, and return a sentence on what it will do."""
     if name in ("TZ", "CRON_TZ") and len(value.split()) > 1:
         raise Refusal(f"{name} has more than a zone after it. Put it on a line of its own.")
     variables[name] = value[1:-1] if len(value) > 1 and value[0] == value[-1] and value[0] in "\"'" else value
@@ -108,7 +108,7 @@ def _is_user(word: str) -> bool:
 
 
 def _command(written: str, variables: dict[str, str]) -> tuple[str, list[str]]:
-    """A command for /bin/sh that does what cron would, and what its owner should know of it."""
+    """Return a command for /bin/sh that does what cron would, and what its owner should know of it."""
     # The first bare % ends the command. The rest is its input, in which each further one ends a line.
     pieces = [""]
     for token in re.findall(r"\\.|.", written):
