@@ -4,7 +4,7 @@ from collections.abc import Callable
 from dataclasses import dataclass, field, replace
 from typing import Any
 
-from scheduler.masking import masked_within
+from scheduler.base.masking import masked_within
 from storage.tables import DocumentKind, RunStatus, Severity
 
 
