@@ -26,7 +26,7 @@ def group_card(group: Group) -> Card:
     if resolved := group.of_kind(Resolved):
         lines = [f"{each.title} · {each.schedule_name} · {each.lasted}" for each in resolved]
         return Card([_list(f"Resolved: {counted(len(resolved), 'alert')}", lines)])
-    alerts = listed(group)
+    alerts = _listed(group)
     blocks = [paragraph(counted(len(alerts), "alert"), "bold"), *_mentions(group.of_kind(Alert))]
     if group.card is None:
         return Card([*blocks, *(block for alert in alerts for block in alert_card(replace(alert, mentions={})).blocks)])
@@ -43,8 +43,8 @@ def group_card(group: Group) -> Card:
 
 
 def details_card(group: Group, start: int) -> Card:
-    """A page of the group's alerts in full, each with its own buttons."""
-    alerts, end = listed(group), start + _DETAILS_A_PAGE
+    """Show a page of the group's alerts in full, each with its own buttons."""
+    alerts, end = _listed(group), start + _DETAILS_A_PAGE
     blocks: list[Block] = []
     buttons: list[Button] = []
     for number, alert in enumerate(alerts[start:end], start + 1):
@@ -54,8 +54,8 @@ def details_card(group: Group, start: int) -> Card:
     return Card(blocks, [*buttons, *([Button("More", f"alerts:{group.card}:{end}")] if alerts[end:] else [])])
 
 
-def listed(group: Group) -> list[Alert]:
-    """The latest word on each finding, worst first."""
+def _listed(group: Group) -> list[Alert]:
+    """Return the latest alert of each finding, worst first."""
     latest = {alert.finding: alert for alert in group.of_kind(Alert)}
     return sorted(latest.values(), key=lambda alert: _WORST_FIRST.index(alert.severity))
 

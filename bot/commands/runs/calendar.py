@@ -26,13 +26,13 @@ class Planned:
     schedule: Schedule
     first_at: datetime
     times: int
-    """On that day."""
+    """How often it is due on that day."""
 
 
 @dataclass
 class Day:
     past: Counter[str] = field(default_factory=Counter)
-    """Runs by status."""
+    """How many runs have each status."""
     planned: list[Planned] = field(default_factory=list)
 
 
@@ -51,7 +51,7 @@ async def month(asker: Asker, first: date, only: Schedule | None = None) -> Mont
 
 
 def covered(db: Session, asker: Asker) -> Sequence[Schedule]:
-    """A person's own come first. One more than is covered, if there are more."""
+    """Return the schedules that a calendar covers, the asker's own first, and one more if there are more."""
     own = schedules.listed(db, asker.actor.id, limit=MOST_SCHEDULES + 1)
     others = (
         schedules.listed(db, None, limit=MOST_SCHEDULES + 1) if asker.actor.admin and len(own) <= MOST_SCHEDULES else []
@@ -79,7 +79,7 @@ def _month(db: Session, asker: Asker, first: date, found: Sequence[Schedule]) ->
 
 @lru_cache(maxsize=4096)
 def _daily(stored: str, since: datetime, until: datetime, zone: ZoneInfo) -> list[tuple[datetime, int]]:
-    """The first occurrence of each day, and how many that day has."""
+    """Return the first occurrence of each day, and how many that day has."""
     moments, found, first = Recurrence.from_text(stored).timestamps(since, until), [], 0
     while first < len(moments):
         local = datetime.fromtimestamp(moments[first], zone)

@@ -1,10 +1,8 @@
 """The health report, as one person may see it."""
 
-from collections.abc import Sequence
-
-from bot.cards import Card, text_card
 from bot.commands.context import Asker
 from scheduler import health
+from scheduler.core.installation import Installation
 from scheduler.health import Problem
 
 
@@ -13,10 +11,10 @@ async def problems(asker: Asker) -> list[Problem]:
 
 
 async def warnings(asker: Asker) -> list[str]:
-    """For an overview of their own schedules, where each schedule already shows its own troubles."""
+    """Return the problems for an overview of their own schedules, in which each already shows its own troubles."""
     found = await health.problems(asker.duly, asker.actor, own_only=True)
     return [problem.text for problem in found if problem.part != "schedules"]
 
 
-def card(found: Sequence[Problem]) -> Card:
-    return text_card("\n".join(problem.text for problem in found) or "All is well.")
+async def clock_warning(duly: Installation) -> list[str]:
+    return [] if await health.has_leader(duly) else [health.NO_LEADER]

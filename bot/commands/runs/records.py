@@ -1,15 +1,13 @@
-"""Runs as JSON."""
+"""Runs, and the days of a calendar, as JSON."""
 
+import datetime as dt
 from collections.abc import Sequence
-from typing import Annotated, Any
-
-from pydantic import Field
+from typing import Any
 
 from bot.commands.results import Record
-from bot.commands.schedules.records import timestamp
+from bot.commands.runs.calendar import Day
+from bot.commands.schedules.records import Instant, timestamp
 from storage.tables import Cause, Delivery, DeliveryState, Run, RunStatus, Schedule
-
-Instant = Annotated[str, Field(json_schema_extra={"format": "date-time"})]
 
 
 class DeliveryRecord(Record):
@@ -58,3 +56,29 @@ class RunRecord(Record):
                 for sent in deliveries
             ],
         )
+
+
+class PlannedRecord(Record):
+    schedule_id: str
+    name: str
+    first_at: Instant
+    times: int
+
+
+class DayRecord(Record):
+    date: str
+    runs: dict[str, int]
+    planned: list[PlannedRecord]
+
+    @staticmethod
+    def of(day: dt.date, entry: Day, zone: str) -> "DayRecord":
+        planned = [
+            PlannedRecord(
+                schedule_id=each.schedule.id,
+                name=each.schedule.name,
+                first_at=timestamp(each.first_at, zone),
+                times=each.times,
+            )
+            for each in entry.planned
+        ]
+        return DayRecord(date=day.isoformat(), runs=entry.past, planned=planned)

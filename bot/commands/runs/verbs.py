@@ -1,96 +1,167 @@
-"""The verbs that answer from the records, with no model."""
+"""The verbs that explain runs from what is stored, with no model."""
 
 import re
-from dataclasses import replace
 from datetime import date, timedelta
+from typing import Annotated, Any
+
+from pydantic import Field
 
 from bot.cards import Button, Card, text_card
 from bot.chat import Reply
-from bot.commands.context import Asker, NoSuchSchedule, as_id
-from bot.commands.findings import open_findings
+from bot.commands.context import Asker, NoSuchSchedule
 from bot.commands.language import days, history_filter
-from bot.commands.registry import button, verb
-from bot.commands.runs import calendar, health, trace, usage, why
-from bot.commands.schedules import queries, records, schedule_cards
+from bot.commands.runs import calendar, health, trace, why
+from bot.commands.runs.records import DayRecord
+from bot.commands.runs.usage import UsageRecord, usage, usage_card
+from bot.commands.schedules import schedule_cards
+from bot.commands.verb import NotInApi, OnSchedule, Route, Verb
 from scheduler.base.moments import counted
-from storage.execution.history import Filter
+from scheduler.health import Problem
+from storage.tables import Schedule
 
-PAGE = 15
-RUNS_SHOWN = 10
-FINDINGS_SHOWN = 50
 TRACE_EXCERPT = 600
 _NAMED_A_DAY = 5
+_AROUND_A_QUESTION = re.compile(
+    r"(?i)^(?:did|has|was|is)(?:n['’]t)?\s+|\s(?:(?:did|has)(?:n['’]t)?\s)?(?:not\s)?(?:run|arrive|fail(?:ed)?)\b|\?$"
+)
 
 
-@verb("list", "looking", "[mine|paused|completed]", "your schedules")
-async def _list(asker: Asker, which: str) -> Reply:
-    return await _page(asker, f"0:{which.lower()}")
+class Why(OnSchedule[tuple[Schedule, list[str]]]):
+    """Say why it did or did not run, or did not arrive."""
+
+    word, topic, usage = "why", "looking", "NAME [DAY]"
+    right, even_removed = "view", True
+    route = Route("GET", "/schedules/{id}/why")
+
+    day: Annotated[date | None, NotInApi] = None
+
+    @classmethod
+    async def read(cls, asker: Asker, words: str) -> Verb[Any]:
+        try:
+            schedule, day = await asker.find(words, cls.right, even_removed=True), ""
+        except NoSuchSchedule:
+            schedule, day = await cls.split(asker, _AROUND_A_QUESTION.sub("", words))
+        return cls(schedule=schedule.id, day=days.past_day(day, asker.zone_or_utc) if day else None)
+
+    async def run_on(self, asker: Asker, schedule: Schedule) -> tuple[Schedule, list[str]]:
+        return schedule, await why.why(asker, schedule, self.day)
+
+    def card(self, asker: Asker, result: tuple[Schedule, list[str]]) -> Reply:
+        schedule, lines = result
+        return Reply(text_card("\n".join(lines), title=schedule.name), private=True)
+
+    def record(self, asker: Asker, result: tuple[Schedule, list[str]]) -> list[str]:
+        return result[1]
 
 
-@button("list")
-async def _page(asker: Asker, subject: str) -> Reply:
-    page, _, which = subject.partition(":")
-    listed = await queries.listed_as(asker, which, as_id(page[:6]) * PAGE, PAGE + 1)
-    more = [Button("More", f"list:{as_id(page) + 1}:{which}")] if len(listed) > PAGE else []
-    card = (
-        schedule_cards.list_card(asker, listed[:PAGE], *more)
-        if listed or not which
-        else text_card("There are none of those.")
-    )
-    return _private(asker, card, "/")
+class Calendar(Verb[calendar.Month]):
+    """Show the runs of a month, past and to come."""
+
+    word, topic, usage = "calendar", "looking", "[NAME] [MONTH]"
+    surfaces = ("chat", "button", "cli")
+
+    schedule: str = ""
+    month: date
+
+    @classmethod
+    async def read(cls, asker: Asker, words: str) -> Verb[Any]:
+        only, rest = await history_filter.perhaps_named(asker, words)
+        return cls(schedule=only.id if only else "", month=days.month_in(rest, asker.zone_or_utc))
+
+    async def run(self, asker: Asker) -> calendar.Month:
+        only = await asker.find(self.schedule, "follow", even_removed=True) if self.schedule else None
+        return await calendar.month(asker, self.month, only)
+
+    def card(self, asker: Asker, result: calendar.Month) -> Reply:
+        lines = [_day_line(day, entry) for day, entry in result.days.items()] or ["Nothing ran, and nothing is due."]
+        lines += [f"This covers {calendar.MOST_SCHEDULES} schedules. Name one to see any other."] * result.is_partial
+        turns = [
+            Button(f"{other:%B}", f"calendar:{self.schedule} {other:%Y-%m}")
+            for other in (self.month - timedelta(1), self.month + timedelta(32))
+        ]
+        card = text_card("\n".join(lines), *turns, title=f"{self.month:%B %Y} ({result.zone.key})")
+        return private_reply(asker, card, f"/calendar?month={self.month:%Y-%m}")
+
+    def record(self, asker: Asker, result: calendar.Month) -> list[DayRecord]:
+        return [DayRecord.of(day, entry, result.zone.key) for day, entry in result.days.items()]
 
 
-@verb("show", "looking", "NAME", "one schedule and its last result")
-@button("show")
-async def _show(asker: Asker, name: str) -> Reply:
-    schedule = await asker.find(name, "view")
-    return _private(asker, await queries.details(asker, schedule), f"/schedules/{schedule.id}")
+class Health(Verb[list[Problem]]):
+    """Say what fails, can't deliver, or learns nothing.
+
+    In a shell, it exits with 1 if anything fails or waits.
+    """
+
+    word, topic = "health", "looking"
+    surfaces = ("chat", "button", "cli")
+    route = Route("GET", "/health")
+
+    async def run(self, asker: Asker) -> list[Problem]:
+        return await health.problems(asker)
+
+    def card(self, asker: Asker, result: list[Problem]) -> Reply:
+        return private_reply(asker, text_card("\n".join(self.record(asker, result)) or "All is well."), "/health")
+
+    def record(self, asker: Asker, result: list[Problem]) -> list[str]:
+        return [problem.text for problem in result]
+
+    def has_failed(self, result: list[Problem]) -> bool:
+        return any(problem.is_fault for problem in result)
 
 
-@verb("history", "looking", "[NAME] [failed] [since DAY|on DAY]", "the latest runs")
-@button("history")
-async def _history(asker: Asker, words: str) -> Reply:
-    wanted = await history_filter.read(asker, words)
-    entries = await queries.search(asker, wanted, RUNS_SHOWN + 1)
-    card = schedule_cards.history_card(entries[:RUNS_SHOWN])
-    if len(entries) > RUNS_SHOWN:
-        again = [wanted.schedule_id or "", "failed" if len(wanted.statuses) > 1 else "".join(wanted.statuses)]
-        if wanted.since:
-            again.append(f"{'on' if wanted.until else 'since'} {wanted.since:%Y-%m-%d}")
-        card = replace(card, buttons=[Button("Older", f"history:{' '.join(again).strip()} <{entries[-2][0].id}")])
-    return Reply(
-        card if entries or wanted == Filter(wanted.schedule_id) else text_card("No run fits that."), private=True
-    )
+class Trace(Verb[trace.TraceRecord]):
+    """Show each step of its last run, or of a run by number."""
+
+    word, topic, usage = "trace", "looking", "NAME"
+    route = Route("GET", "/runs/{id}/trace")
+
+    number: int
+
+    @classmethod
+    async def read(cls, asker: Asker, words: str) -> Verb[Any]:
+        return cls(number=await trace.run_number(asker, words))
+
+    async def run(self, asker: Asker) -> trace.TraceRecord:
+        return await trace.trace(asker, self.number)
+
+    def card(self, asker: Asker, result: trace.TraceRecord) -> Reply:
+        card = trace.trace_card(result, longest=TRACE_EXCERPT if asker.address else None)
+        return private_reply(asker, card, f"/runs/{result.id}")
+
+    def record(self, asker: Asker, result: trace.TraceRecord) -> trace.TraceRecord:
+        return result
 
 
-@verb("why", "looking", "NAME [DAY]", "why it did or did not run, or did not arrive")
-async def _why(asker: Asker, words: str) -> Reply:
-    asked = re.sub(
-        r"(?i)^(?:did|has|was|is)(?:n['’]t)?\s+|\s(?:(?:did|has)(?:n['’]t)?\s)?(?:not\s)?(?:run|arrive|fail(?:ed)?)\b|\?$",
-        "",
-        words,
-    )
-    try:
-        schedule, day = await asker.find(words, "view", even_removed=True), ""
-    except NoSuchSchedule:
-        schedule, day = await asker.find_first(asked, "view", even_removed=True)
-    lines = await why.why(asker, schedule, days.past_day(day, asker.zone_or_utc) if day else None)
-    return Reply(text_card("\n".join(lines), title=schedule.name), private=True, data=lines)
+class Usage(Verb[UsageRecord]):
+    """Show tokens and cost by schedule, person and model.
+
+    It takes a month or a day, such as 2027-01 or 2027-01-04. The default is this month.
+    """
+
+    word, topic, usage = "usage", "looking", "[MONTH]"
+    route = Route("GET", "/usage")
+
+    period: Annotated[str, Field(pattern=r"^([0-9]{4}-[0-9]{2}(-[0-9]{2})?)?$", description="A month or a day.")] = ""
+
+    @classmethod
+    async def read(cls, asker: Asker, words: str) -> Verb[Any]:
+        if not words or re.fullmatch(r"[0-9]{4}-[0-9]{2}-[0-9]{2}", words):
+            return cls(period=words)
+        return cls(period=f"{days.month_in(words, asker.zone_or_utc):%Y-%m}")
+
+    async def run(self, asker: Asker) -> UsageRecord:
+        return await usage(asker, self.period)
+
+    def card(self, asker: Asker, result: UsageRecord) -> Reply:
+        return private_reply(asker, usage_card(result), "/usage")
+
+    def record(self, asker: Asker, result: UsageRecord) -> UsageRecord:
+        return result
 
 
-@verb("calendar", "looking", "[NAME] [MONTH]", "the runs of a month, past and to come")
-@button("calendar")
-async def _calendar(asker: Asker, words: str) -> Reply:
-    only, rest = await history_filter.perhaps_named(asker, words)
-    month = await calendar.month(asker, days.month_in(rest, asker.zone_or_utc), only)
-    lines = [_day_line(day, entry) for day, entry in month.days.items()] or ["Nothing ran, and nothing is due."]
-    lines += [f"This covers {calendar.MOST_SCHEDULES} schedules. Name one to see any other."] * month.is_partial
-    turns = [
-        Button(f"{other:%B}", f"calendar:{only.id if only else ''} {other:%Y-%m}")
-        for other in (month.first - timedelta(1), month.first + timedelta(32))
-    ]
-    card = text_card("\n".join(lines), *turns, title=f"{month.first:%B %Y} ({month.zone.key})")
-    return replace(_private(asker, card, f"/calendar?month={month.first:%Y-%m}"), data=records.month_records(month))
+def private_reply(asker: Asker, card: Card, page: str) -> Reply:
+    """Show a card to the asker alone. In chat, it links to its page."""
+    return Reply(schedule_cards.linked(card, asker.duly.settings.site, page) if asker.address else card, private=True)
 
 
 def _day_line(day: date, entry: calendar.Day) -> str:
@@ -102,50 +173,3 @@ def _day_line(day: date, entry: calendar.Day) -> str:
     ]
     more = [counted(len(entry.planned) - _NAMED_A_DAY, "other")] if entry.planned[_NAMED_A_DAY:] else []
     return f"{day:%a} {day.day}: {', '.join([*past, *planned, *more])}"
-
-
-@verb("health", "looking", "", "what fails, can't deliver, or learns nothing")
-@button("health")
-async def _health(asker: Asker, _: str) -> Reply:
-    return _private(asker, health.card(await health.problems(asker)), "/health")
-
-
-@verb("trace", "looking", "NAME", "each step of its last run, or of a run by number")
-async def _trace(asker: Asker, run_or_name: str) -> Reply:
-    record = await trace.trace(asker, run_or_name)
-    return _private(asker, trace.trace_card(record, longest=TRACE_EXCERPT), f"/runs/{record['id']}")
-
-
-@verb("audit", "looking", "[NAME]", "who did what")
-async def _audit(asker: Asker, name: str) -> Reply:
-    card = trace.audit_card(await trace.audit_records(asker, name or None, 2 * RUNS_SHOWN))
-    return Reply(card, private=True)
-
-
-@verb("findings", "looking", "", "the problems that are open")
-@button("findings")
-async def _findings(asker: Asker, _: str) -> Reply:
-    found = await open_findings.open_findings(asker, limit=FINDINGS_SHOWN + 1)
-    card = open_findings.findings_card(found[:FINDINGS_SHOWN])
-    more = text_card(f"These are the oldest {FINDINGS_SHOWN}.").blocks if found[FINDINGS_SHOWN:] else []
-    return _private(asker, Card([*card.blocks, *more]), "/findings")
-
-
-@button("ack")
-async def _acknowledge(asker: Asker, finding: str) -> Reply:
-    return Reply(text_card(await open_findings.answer(asker, finding, snooze=False)))
-
-
-@button("snooze")
-async def _snooze(asker: Asker, finding: str) -> Reply:
-    return Reply(text_card(await open_findings.answer(asker, finding, snooze=True)))
-
-
-@verb("usage", "looking", "[MONTH]", "tokens and cost")
-async def _usage(asker: Asker, month: str) -> Reply:
-    period = f"{days.month_in(month, asker.zone_or_utc):%Y-%m}" if month else None
-    return _private(asker, usage.usage_card(await usage.usage(asker, period)), "/usage")
-
-
-def _private(asker: Asker, card: Card, page: str) -> Reply:
-    return Reply(schedule_cards.linked(card, asker.duly.settings.site, page), private=True)

@@ -6,10 +6,12 @@ from zoneinfo import ZoneInfo
 
 from bot.commands.context import Asker
 from bot.commands.language import days
-from bot.commands.schedules import queries, schedule_cards
+from bot.commands.runs import health
+from bot.commands.schedules import schedule_cards
 from scheduler.base.moments import day_and_time, now
 from scheduler.lifecycle import lifecycle
 from scheduler.model.plan import Plan
+from scheduler.runs import history
 from storage.execution import approvals, findings
 from storage.execution.history import Entry, Filter
 from storage.tables import Delivery, Run, Schedule
@@ -30,10 +32,10 @@ _ENDINGS = {
 
 
 async def why(asker: Asker, schedule: Schedule, day: date | None = None) -> list[str]:
-    """Of its latest run, or of one day."""
+    """Explain the latest run, or the runs of one day."""
     zone, (plan, _) = ZoneInfo(schedule.zone), lifecycle.read(schedule)
     since, until = (days.start_of(day + timedelta(step), zone) for step in (0, 1)) if day else (None, None)
-    entries = await queries.search(asker, Filter(schedule.id, since=since, until=until), _MOST_RUNS)
+    entries = await history.search(asker, Filter(schedule.id, since=since, until=until), _MOST_RUNS)
     # A run that was skipped ahead of its time, or behind a slow one, must not hide the one that is asked about.
     asked_about = next((index for index, (run, _, _) in enumerate(entries) if run.status != "skipped"), 0)
     lines = [line for entry in (entries if day else entries[: asked_about + 1]) for line in _of_run(entry, plan)]
@@ -46,7 +48,7 @@ async def why(asker: Asker, schedule: Schedule, day: date | None = None) -> list
     if not entries[:1] or entries[0][0].status != "waiting":
         waits = await asker.duly.db.read(approvals.unsettled_of, schedule.id)
         lines += ["An earlier run still waits for a person. See `approvals`."] if waits else []
-    return [*lines, _outlook(schedule), *await queries.clock_warning(asker.duly)]
+    return [*lines, _outlook(schedule), *await health.clock_warning(asker.duly)]
 
 
 def _of_run(entry: Entry, plan: Plan) -> Iterator[str]:
@@ -93,7 +95,7 @@ async def _why_none(asker: Asker, schedule: Schedule, day: date) -> str:
         return f"It is not due until {day_and_time(due_at, zone)}."
     if schedule.status == "paused" and (schedule.next_run_at or end) <= due_at:
         return f"It was paused on {named}."
-    for run, _, _ in await queries.search(asker, Filter(schedule.id, until=start), 1):
+    for run, _, _ in await history.search(asker, Filter(schedule.id, until=start), 1):
         if run.occurrences > 1:
             return f"It was one of several that were skipped from {day_and_time(run.due_at, zone)} on. {run.error}"
     return f"It has no run on {named}: duly was not running, its timing was another, or that run has been pruned."

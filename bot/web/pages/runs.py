@@ -9,12 +9,13 @@ from fastapi.responses import Response
 
 from bot.commands.language import days
 from bot.commands.runs import calendar, trace
-from bot.commands.schedules import queries, records
+from bot.commands.runs.records import RunRecord
 from bot.web.api.shapes import Number
 from bot.web.credentials import Visitor
 from bot.web.pages.rendering import render
 from scheduler.base.errors import NotAllowed, Unknown
 from scheduler.model.plan import Plan
+from scheduler.runs import history
 from storage.execution.history import Filter
 from storage.execution.runs import UNDER_WAY, UNFINISHED
 
@@ -46,7 +47,7 @@ async def a_day(request: Request, asker: Visitor, day: date, after: After = 0) -
         raise Unknown("There is no such day. Choose one in the calendar.")
     zone, turns = asker.zone_or_utc, (day - timedelta(1), day + timedelta(1))
     wanted = Filter(since=days.start_of(day, zone), until=days.start_of(turns[1], zone), after=after or None)
-    entries = await queries.search(asker, wanted, PAGE + 1)
+    entries = await history.search(asker, wanted, PAGE + 1)
     is_ahead = day >= days.today(zone) and not after
     planned = (
         (await calendar.month(asker, day.replace(day=1))).days.get(day, calendar.Day()).planned if is_ahead else []
@@ -59,16 +60,17 @@ async def a_day(request: Request, asker: Visitor, day: date, after: After = 0) -
 
 @router.get("/runs/{id}")
 async def a_run(request: Request, asker: Visitor, number: Number, still: bool = False) -> Response:
-    run, schedule, sent = await queries.one_run(asker, number)
+    run, schedule, sent = await history.one_run(asker, number)
+    record, withheld = RunRecord.of(run, schedule, sent), None
     try:
-        record, withheld = await trace.trace(asker, str(number)), None
+        record = await trace.trace(asker, number)
     except NotAllowed as refusal:
-        record, withheld = records.run_record(run, schedule, sent), str(refusal)
+        withheld = str(refusal)
     plan = Plan.from_text(run.plan or schedule.plan)
-    is_live = record["status"] in UNFINISHED and not still
+    is_live = run.status in UNFINISHED and not still
     page = await render(
         request, asker, "run.html", run=record, of=schedule, withheld=withheld, plan=plan, is_live=is_live
     )
     if is_live:
-        page.headers["Refresh"] = str(REFRESH_SECONDS * (1 if record["status"] in UNDER_WAY else 5))
+        page.headers["Refresh"] = str(REFRESH_SECONDS * (1 if run.status in UNDER_WAY else 5))
     return page
