@@ -18,9 +18,6 @@ from scheduler.lifecycle import lifecycle
 from scheduler.timing import Request
 from storage.tables import Approval, Delivery, Run, Schedule, ScheduleStatus
 
-Record = dict[str, Any]
-
-
 Instant = Annotated[str, Field(json_schema_extra={"format": "date-time"})]
 
 
@@ -47,7 +44,7 @@ class ScheduleRecord(results.Record):
 
     @classmethod
     def of(cls, schedule: Schedule) -> Self:
-        return cls(**schedule_record(schedule))
+        return cls(**_fields(schedule))
 
 
 class WholeScheduleRecord(ScheduleRecord):
@@ -60,11 +57,18 @@ class WholeScheduleRecord(ScheduleRecord):
 
     @classmethod
     def of(cls, schedule: Schedule, notes: Sequence[str] = ()) -> Self:
-        return cls(**whole_record(schedule), notes=list(notes))
+        options = {}
+        with suppress(Refusal):
+            options = shown_options(lifecycle.read(schedule)[0])
+        return cls(**_fields(schedule), options=options, notes=list(notes))
 
 
-def schedule_record(schedule: Schedule) -> Record:
-    record: Record = {
+def timestamp(instant: datetime | None, zone: str) -> str | None:
+    return instant.astimezone(ZoneInfo(zone)).isoformat(timespec="microseconds") if instant else None
+
+
+def _fields(schedule: Schedule) -> dict[str, Any]:
+    record: dict[str, Any] = {
         "id": schedule.id,
         "name": schedule.name,
         "status": schedule.status,
@@ -84,12 +88,13 @@ def schedule_record(schedule: Schedule) -> Record:
     return record
 
 
+# SHIM: all from here to the end of the file.
+Record = dict[str, Any]
+schedule_record = _fields
+
+
 def whole_record(schedule: Schedule) -> Record:
-    """With every option, by the names that an edit takes."""
-    options: Record = {}
-    with suppress(Refusal):
-        options = shown_options(lifecycle.read(schedule)[0])
-    return schedule_record(schedule) | {"options": options}
+    return WholeScheduleRecord.of(schedule).model_dump()
 
 
 def run_record(run: Run, schedule: Schedule, deliveries: Sequence[Delivery]) -> Record:
@@ -146,7 +151,3 @@ def timing_record(request: Request, after: datetime) -> Record:
         "assumptions": request.assumptions,
         "task": request.task,
     }
-
-
-def timestamp(instant: datetime | None, zone: str) -> str | None:
-    return instant.astimezone(ZoneInfo(zone)).isoformat(timespec="microseconds") if instant else None

@@ -16,13 +16,15 @@ from bot.commands.runs.records import RunRecord
 from bot.commands.schedules import actions as old_actions
 from bot.commands.schedules import queries, schedule_cards
 from bot.commands.schedules.records import ScheduleRecord, WholeScheduleRecord
-from bot.commands.verb import Listing, NotInApi, OnSchedule, Route, Verb
+from bot.commands.verb import Listing, NotInApi, OnSchedule, Route, Surface, Topic, Verb
 from scheduler.base.errors import Conflict, Refusal
 from scheduler.base.moments import counted
 from scheduler.core.idempotency import Stamp, once_for
+from scheduler.core.rights import Use
 from scheduler.lifecycle import lifecycle
 from scheduler.model.options import LONGEST_NAME, Options
 from scheduler.model.plan import options_of
+from scheduler.runs.history import started
 from scheduler.schedules import actions, triggers
 from storage.execution.history import Entry
 from storage.scheduling import audit, schedules
@@ -118,7 +120,7 @@ class RunNow(OnSchedule[_Running]):
             return str((await actions.run(asker, schedule, self.instructions, stamp)).id)
 
         run_id = await once_for(asker, f"run {schedule.id} {self.instructions}", start)
-        entry = await queries.started(asker, int(run_id))
+        entry = await started(asker, int(run_id))
         return _Running(entry[0], schedule, entry)
 
     def card(self, asker: Asker, result: _Running) -> Reply:
@@ -172,8 +174,10 @@ class Cancel(OnSchedule[tuple[Schedule, list[int]]]):
 class Change(OnSchedule[Schedule]):
     """This is the base of a verb that changes a schedule, and shows it again under `news`."""
 
-    topic, usage, right = "changing", "NAME", "edit"
-    surfaces = ("chat", "button", "cli")
+    topic: ClassVar[Topic] = "changing"
+    usage = "NAME"
+    right: ClassVar[Use] = "edit"
+    surfaces: ClassVar[tuple[Surface, ...]] = ("chat", "button", "cli")
     news: ClassVar[str]
 
     def card(self, asker: Asker, result: Schedule) -> Reply:
