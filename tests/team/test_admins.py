@@ -230,7 +230,7 @@ async def test_a_verb_that_takes_a_while_answers_at_once_and_its_result_follows_
 
 async def test_a_pause_of_all_that_is_cut_off_says_so_and_what_it_did_is_on_record(slack, duly, monkeypatch):
     monkeypatch.setattr("bot.commands.background.PATIENCE", 0)
-    monkeypatch.setattr("bot.commands.schedules.bulk._BATCH", 1)
+    monkeypatch.setattr("scheduler.schedules.bulk._BATCH", 1)
     await duly.start(slack)
     await schedule(slack, "daily at 9 say one", by=ALICE)
     await schedule(slack, "daily at 9 say two", by=BOB)

@@ -34,7 +34,9 @@ REQUESTS = {
 
 def filled(path, key, number=1):
     verb = {"/schedules": "pause", "/queue": "approve", "/findings": "acknowledge"}.get(path.partition("/{")[0], "")
-    return path.format(id=key if "/schedules" in path else number, verb=verb, day="2027-01-04", secret="x", code="x")
+    return path.format(
+        id=key if "/schedules" in path else number, verb=verb, word="pause", day="2027-01-04", secret="x", code="x"
+    )
 
 
 def without_nonce(body):
