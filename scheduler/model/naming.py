@@ -1,4 +1,4 @@
-"""The name of a schedule whose owner chose none."""
+"""Make up a name for a schedule whose owner chose none."""
 
 import re
 
@@ -8,7 +8,7 @@ _LEFT_OUT = re.compile(rf"\{{\{{\s*\w+\s*\}}\}}|https?://(?:{GAP}@)?|[?&][\w.-]+
 
 
 def name_for(text: str) -> str:
-    """The first few words, without any secret."""
+    """Return the first few words, without any secret."""
     name = ""
     for word in _LEFT_OUT.sub("", masked(text[:2000])[:200]).split()[:6]:
         if name and len(name) + len(word) >= 40:
@@ -19,6 +19,6 @@ def name_for(text: str) -> str:
 
 
 def gives_away(name: str, text: str) -> bool:
-    """Whether a name holds a secret, or the start of a login in `text`. An older export may have such a name."""
+    """Return whether a name holds a secret, or the start of a login in `text`. An older export may have such a name."""
     logins = (secret for secret in secrets_in(text) if ":" in secret)
     return masked(name) != name or any(login[:20] in name for login in logins)

@@ -9,7 +9,7 @@ from collections.abc import Callable
 from dataclasses import dataclass, field
 from datetime import UTC, datetime, time
 from enum import Enum, auto
-from typing import Annotated, Any, Literal, Self
+from typing import Annotated, Any, Literal, Self, get_args
 
 from pydantic import (
     AfterValidator,
@@ -21,6 +21,7 @@ from pydantic import (
     ValidationError,
     model_validator,
 )
+from pydantic.fields import FieldInfo
 
 from scheduler.base.errors import Refusal, first_fault
 
@@ -114,6 +115,10 @@ def described(default: Any, text: str, *marks: Mark) -> Any:
     declared = Field(default=default, description=text)
     declared.metadata.extend(marks)
     return declared
+
+
+def takes_list(declared: FieldInfo) -> bool:
+    return isinstance(declared.default, tuple) or Words in get_args(declared.annotation)
 
 
 class _Group(BaseModel):
@@ -261,6 +266,11 @@ class Options(Preferences):
         """Return the values from which `of` would make these options. A preference that was cleared stays so."""
         values = self.model_dump(exclude_unset=True, exclude=set(but))
         return {key: NOTHING if value is None and key in self.preferences else value for key, value in values.items()}
+
+    @classmethod
+    def offered(cls, *but: str) -> dict[str, FieldInfo]:
+        """Return the declarations of the options that a person may give by name."""
+        return {name: each for name, each in cls.model_fields.items() if each.description and name not in but}
 
     @staticmethod
     def of(values: dict[str, Any]) -> "Options":

@@ -1,44 +1,37 @@
 """Check each place that a schedule would read or deliver to."""
 
-import re
 from collections.abc import Mapping, Sequence
 
 from scheduler.base.errors import Refusal
+from scheduler.config.platforms import invites, is_place, spec_of, with_channels
 from scheduler.core import access
 from scheduler.core.requester import Requester
+from scheduler.model.address import TERMINAL, Address
 from scheduler.model.plan import channel_names
-from scheduler.model.platform import TERMINAL, Gone, Place, platform_of
+from scheduler.model.platform import Gone, Place
 from storage.access import named_chats, people
 
 MOST_CHANNELS = 30
 
-_ADDRESS = re.compile(r"slack:[A-Z][A-Z0-9]+|telegram:-?\d+(?:/\d+)?")
-
 
 async def destination(requester: Requester, to: str, mentions: Mapping[str, str]) -> Place:
     """Return the place that `to` names. Nobody can deliver to a place where they could not post."""
-    actor, (kind, colon, name) = requester.actor, to.partition(":")
-    kind = kind.lower()
+    actor, kind, name = requester.actor, Address(to).platform.lower(), Address(to).local
+    address = f"{kind}:{name}" if ":" in to else kind
     if kind == "email":
         return await _mailbox(requester, name)
     if kind == "webhook":
-        if not access.may_send_to(requester.duly, actor, address := f"webhook:{name}"):
+        if not access.may_send_to(requester.duly, actor, address):
             raise Refusal(f"You have no webhook called “{name[:80]}”. The operator sets one up in config.toml.")
         return Place(address, address)
-    if kind == "telegram" and (named := await _named_chat(requester, name)):
+    if invites(address) and (named := await _named_chat(requester, Address(address))):
         return named
-    found = (
-        actor.account
-        if kind == "dm"
-        else await _channel(requester, to, mentions)
-        if to[0] == "#"
-        else kind + colon + name
-    )
+    found = actor.account if kind == "dm" else await _channel(requester, to, mentions) if to[0] == "#" else address
     if found is None:
         raise Refusal(f"I know no channel {to}. If it is private, invite me to it first.")
     if found == TERMINAL and actor.is_operator:
         return Place(TERMINAL, "the terminal", private=True)
-    if not _ADDRESS.fullmatch(found):
+    if not is_place(found):
         raise Refusal(
             f"“{to[:80]}” is no destination. Use thread, dm, email, #channel, telegram:<name> or webhook:<name>. "
             f"To name a Telegram chat, type there: /schedule here NAME"
@@ -62,13 +55,18 @@ async def sources(
     if len(labels) > MOST_CHANNELS:
         raise Refusal(f"A brief can name {MOST_CHANNELS} channels at most. Split it into several schedules.")
     found, notes = {}, []
-    for label in labels if _can_read_slack(requester) else ():
+    for label in labels if _readable(requester) else ():
         if address := await _channel(requester, label, mentions):
             found[label] = await inspected(requester, address)
         else:
             notes.append(f"I know no channel {label}, so the agent can't read it.")
     here = requester.address or ""
-    if not labels and typed_in is None and platform_of(here) == "slack" and here != requester.actor.account:
+    if (
+        not labels
+        and typed_in is None
+        and Address(here).platform in with_channels()
+        and here != requester.actor.account
+    ):
         try:
             place = await inspected(requester, here)
         except Gone:
@@ -104,7 +102,7 @@ def exposure(read: Sequence[Place], written: Sequence[Place], accounts: Sequence
 async def unreachable_owner(requester: Requester) -> list[str]:
     """Warn an owner to whom the bot cannot write first, since failure notices would be lost."""
     account = requester.actor.account
-    if platform_of(account) == "telegram" and requester.address != account:
+    if (spec := spec_of(account)) and not spec.writes_first and requester.address != account:
         try:
             await requester.duly.platform(account).inspect(account, account)
         except Gone:
@@ -122,9 +120,9 @@ async def _mailbox(requester: Requester, named: str) -> Place:
     return Place(f"email:{own}", own, private=True)
 
 
-async def _named_chat(requester: Requester, name: str) -> Place | None:
+async def _named_chat(requester: Requester, address: Address) -> Place | None:
     db = requester.duly.db
-    named = await db.read(named_chats.called, name.lower()) or await db.read(named_chats.at, f"telegram:{name}")
+    named = await db.read(named_chats.called, address.local.lower()) or await db.read(named_chats.at, address)
     if named is None:
         return None
     if named.is_open:
@@ -132,12 +130,16 @@ async def _named_chat(requester: Requester, name: str) -> Place | None:
     return await inspected(requester, named.address)
 
 
-def _can_read_slack(requester: Requester) -> bool:
-    on_slack = requester.actor.is_operator or requester.actor.account_at("slack") is not None
-    return on_slack and requester.duly.find_platform("slack") is not None
+def _readable(requester: Requester) -> list[str]:
+    """Return the platforms with channels that are set up, and on which this person has an account."""
+    actor, duly = requester.actor, requester.duly
+    return [
+        name for name in with_channels() if (actor.is_operator or actor.account_at(name)) and duly.find_platform(name)
+    ]
 
 
 async def _channel(requester: Requester, label: str, mentions: Mapping[str, str]) -> str | None:
-    if not _can_read_slack(requester):
-        return None
-    return mentions.get(label) or await requester.duly.platform("slack").find_channel(label[1:].lower())
+    for name in _readable(requester):
+        if address := mentions.get(label) or await requester.duly.platform(name).find_channel(label[1:].lower()):
+            return address
+    return None

@@ -1,18 +1,15 @@
 """Apply options to a plan, and check the result against its owner's rights."""
 
-import re
-
 from scheduler.base.errors import NotAllowed, Refusal
 from scheduler.base.loading import load
+from scheduler.config.platforms import built_in_sources, is_mention
 from scheduler.core import access
 from scheduler.core.requester import Requester
 from scheduler.model.options import TEAM, ForAgents, ForAlerts, ForChecks, ForMessages, Options, Preferences, Task
 from scheduler.model.plan import LONGEST_AGENT_MINUTES, Plan, channel_names
 from scheduler.model.platform import Place
-from scheduler.model.tool_sources import BUILT_IN_NAMES, could_give, named_call
+from scheduler.model.tool_sources import could_give, named_call
 from scheduler.schedules import destinations
-
-_PINGABLE = re.compile(r"slack:(?:[UWS][A-Z0-9]+|!here|!channel)|telegram:(?:\d+|@\w+)")
 
 
 async def plan_for(requester: Requester, options: Options, task: Task | None, base: Plan) -> tuple[Plan, list[str]]:
@@ -86,7 +83,7 @@ def _changed(requester: Requester, base: Plan, options: Options, task: Task | No
         known = {"me": requester.actor.platform_account, **options.mentions}
         changes["ping"] = tuple(filter(None, (known.get(whom, whom) for whom in options.ping)))
         for whom in changes["ping"]:
-            if not _PINGABLE.fullmatch(whom):
+            if not is_mention(whom):
                 raise Refusal(f"I don't know {whom}. Pick them from the list as you type, or give an id: slack:U123.")
     plan = base.but(**changes)
     if task:
@@ -136,7 +133,7 @@ async def _check_agent(requester: Requester, plan: Plan) -> None:
         raise NotAllowed("Only an admin can let a schedule write without approval. Choose ask instead.")
     if sum(map(bool, (plan.gate_url, plan.gate_tool, plan.gate_command))) > 1:
         raise Refusal("A schedule has one gate. Set the other to none.")
-    sources = [*BUILT_IN_NAMES, *access.usable_servers(duly, owner)]
+    sources = [*built_in_sources(), *access.usable_servers(duly, owner)]
     for pattern in (*plan.tools, *([named_call(plan.gate_tool)[0]] if plan.gate_tool else [])):
         if not any(could_give([pattern], source) for source in sources):
             raise Refusal(f"There is no tool like {pattern}. Tools come from: {', '.join(sources)}.")

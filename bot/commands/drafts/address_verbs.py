@@ -1,111 +1,85 @@
-"""Asking the admins to allow one private address, and their answer."""
+"""The verbs with which admins list, allow and take back private addresses."""
 
 import re
+from collections.abc import Sequence
+from typing import Any
 
 from bot.cards import Button, Card, text_card
 from bot.chat import Reply
 from bot.commands.context import Asker, Unfit, as_id
-from bot.commands.drafts.stored_drafts import Opened, open_draft
-from bot.commands.registry import button, verb
+from bot.commands.results import Record
+from bot.commands.verb import AdminOnly, Verb
 from bot.markup import code, paragraph
-from scheduler.base.errors import PrivateHost, Refusal
-from scheduler.base.loading import load
-from scheduler.base.masking import masked
-from scheduler.base.moments import now
-from scheduler.core.transaction import Transaction
-from scheduler.model.notices import HostWanted, Note
-from storage.access import people, private_addresses
+from scheduler.schedules import allowed_addresses
+from storage.access import private_addresses
 from storage.tables import PrivateAddress
 
-_MANAGE = "see or change which private addresses are allowed"
+
+class AddressRecord(Record):
+    number: int
+    address: str
 
 
-def ask_an_admin(draft_id: str) -> Button:
-    return Button("Ask an admin", f"host:{draft_id}")
+class Addresses(Verb[Sequence[PrivateAddress]]):
+    """The private addresses that checks and briefs may name."""
+
+    word, topic, usage = "addresses", "admins", "[allow URL|revoke NUMBER]"
+    right = AdminOnly(allowed_addresses.MANAGE)
+
+    @classmethod
+    async def read(cls, asker: Asker, words: str) -> Verb[Any]:
+        if not (said := re.fullmatch(r"(?i)(?:allow\s+(https?://\S+)|revoke\s+(\d+))?", words)):
+            raise Unfit(f"Say allow and a URL, or revoke and a number, as in: {asker.how_to('addresses revoke 1')}")
+        return Permit(address=said[1]) if said[1] else await Unpermit.read(asker, said[2]) if said[2] else cls()
+
+    async def run(self, asker: Asker) -> Sequence[PrivateAddress]:
+        return await asker.duly.db.read(private_addresses.allowed)
+
+    def card(self, asker: Asker, result: Sequence[PrivateAddress]) -> Reply:
+        listing = code("\n".join(f"{row.id}. {row.shown}" for row in result))
+        hint = paragraph(f"To take one back: {asker.how_to('addresses revoke NUMBER')}")
+        card = Card([listing, hint]) if result else text_card("No admin has allowed a private address.")
+        return Reply(card, private=True)
+
+    def record(self, asker: Asker, result: Sequence[PrivateAddress]) -> list[AddressRecord]:
+        return [AddressRecord(number=row.id, address=row.shown) for row in result]
 
 
-@button("host")
-async def _ask(asker: Asker, draft_id: str) -> Reply:
-    draft = await open_draft(asker, draft_id)
-    if not (urls := await _wanted(draft)):
-        return Reply(text_card("That address is allowed now. Confirm your request, or type it again."), private=True)
+class Permit(Verb[PrivateAddress]):
+    """Allow a private address."""
 
-    def ask(tx: Transaction) -> None:
-        draft.rewrite(tx, draft.wish.having(admins_asked=True))
-        for url in urls:
-            row = private_addresses.row_for(tx.db, url, masked(url))
-            allow = f"permit:{row.id}:{asker.actor.id}"
-            wanted = HostWanted(schedule_id="", schedule_name="", person=asker.actor.name, host=row.shown, allow=allow)
-            tx.send(wanted, tx.admins())
+    word, topic, surfaces, right = "permit", "admins", ("button",), Addresses.right
 
-    if not draft.wish.admins_asked:
-        await asker.duly.write(ask)
-    return Reply(text_card("I've asked the admins, and will tell you when one allows it."), private=True)
+    address: str | int
+    asked_by: int = 0
 
+    @classmethod
+    async def read(cls, asker: Asker, words: str) -> Verb[Any]:
+        number, _, asked_by = words.partition(":")
+        return cls(address=as_id(number), asked_by=as_id(asked_by))
 
-async def _wanted(draft: Opened) -> list[str]:
-    try:
-        proposal = await draft.wish.proposal(draft.asker, now())
-    except PrivateHost as refusal:
-        return [refusal.url] if refusal.url else []
-    urls: list[str] = await (await load("bot.commands.drafts.preview_notes")).not_yet_allowed(
-        draft.asker, proposal.blueprint.plan
-    )
-    return urls
+    async def run(self, asker: Asker) -> PrivateAddress:
+        return await allowed_addresses.allow(asker, self.address, self.asked_by)
+
+    def card(self, asker: Asker, result: PrivateAddress) -> Reply:
+        blocks = [paragraph("Checks and briefs can now name this address:"), code(result.shown)]
+        return Reply(Card(blocks, [Button("Take back", f"unpermit:{result.id}")]), private=True)
 
 
-@button("permit")
-async def _permit(asker: Asker, subject: str) -> Reply:
-    asker.must_be_admin(_MANAGE)
-    address_id, _, asked_by = subject.partition(":")
-    return await asker.duly.write(_allow, asker, as_id(address_id), as_id(asked_by))
+class Unpermit(Verb[PrivateAddress]):
+    """Take back a private address that was allowed."""
 
+    word, topic, surfaces, right = "unpermit", "admins", ("button",), Addresses.right
 
-@button("unpermit")
-async def _take_back(asker: Asker, address_id: str) -> Reply:
-    asker.must_be_admin(_MANAGE)
+    number: int
 
-    def take_back(tx: Transaction) -> str:
-        row = _row(tx, as_id(address_id))
-        if row.allowed:
-            row.allowed = False
-            tx.audit(asker.actor.id, "took back a private address", detail=row.shown)
-        return row.shown
+    @classmethod
+    async def read(cls, asker: Asker, words: str) -> Verb[Any]:
+        return cls(number=as_id(words))
 
-    shown = await asker.duly.write(take_back)
-    return Reply(Card([paragraph("No check or brief can reach this address any more:"), code(shown)]), private=True)
+    async def run(self, asker: Asker) -> PrivateAddress:
+        return await allowed_addresses.revoke(asker, self.number)
 
-
-@verb("addresses", "admins", "[allow URL|revoke NUMBER]", "the private addresses that checks and briefs may name")
-async def _addresses(asker: Asker, words: str) -> Reply:
-    if not (said := re.fullmatch(r"(?i)(?:allow\s+(https?://\S+)|revoke\s+(\d+))?", words)):
-        raise Unfit(f"Say allow and a URL, or revoke and a number, as in: {asker.how_to('addresses revoke 1')}")
-    asker.must_be_admin(_MANAGE)
-    if url := said[1]:
-        return await asker.duly.write(
-            lambda tx: _allow(tx, asker, private_addresses.row_for(tx.db, url, masked(url)).id)
-        )
-    if said[2]:
-        return await _take_back(asker, said[2])
-    rows = await asker.duly.db.read(private_addresses.allowed)
-    listing = code("\n".join(f"{row.id}. {row.shown}" for row in rows))
-    hint = paragraph(f"To take one back: {asker.how_to('addresses revoke NUMBER')}")
-    card = Card([listing, hint]) if rows else text_card("No admin has allowed a private address.")
-    return Reply(card, private=True, data=[{"number": row.id, "address": row.shown} for row in rows])
-
-
-def _allow(tx: Transaction, asker: Asker, address_id: int, asked_by: int | None = None) -> Reply:
-    row = _row(tx, address_id)
-    if not row.allowed:
-        row.allowed = True
-        tx.audit(asker.actor.id, "allowed a private address", detail=row.shown)
-        news = Note(title=f"{asker.actor.name} has allowed an address", text=f"You can now use `{row.shown}`.")
-        tx.send(news, people.accounts(tx.db, asked_by) if asked_by else ())
-    blocks = [paragraph("Checks and briefs can now name this address:"), code(row.shown)]
-    return Reply(Card(blocks, [Button("Take back", f"unpermit:{row.id}")]), private=True)
-
-
-def _row(tx: Transaction, address_id: int) -> PrivateAddress:
-    if (row := tx.db.get(PrivateAddress, address_id)) is None:
-        raise Refusal("There is no such address. `addresses` lists those that are allowed.")
-    return row
+    def card(self, asker: Asker, result: PrivateAddress) -> Reply:
+        blocks = [paragraph("No check or brief can reach this address any more:"), code(result.shown)]
+        return Reply(Card(blocks), private=True)

@@ -1,4 +1,4 @@
-"""A schedule as the text of each field that a person can fill in, and back to options."""
+"""Turn a schedule into the text of each field of the editor, and those texts back into options."""
 
 from collections.abc import Mapping
 from typing import Any
@@ -8,7 +8,9 @@ from bot.commands.context import Asker
 from bot.commands.drafts import editor_timing
 from bot.commands.language import edits
 from scheduler.base.errors import Refusal
+from scheduler.config.platforms import with_channels
 from scheduler.lifecycle.lifecycle import Blueprint
+from scheduler.model.address import Address
 from scheduler.model.options import DEFAULT_AGENT, JOB_OPTIONS, NOTHING, Preferences
 from scheduler.model.plan import Plan
 from scheduler.schedules.plan_text import shown_options, shown_text, written
@@ -70,7 +72,7 @@ def all_for(asker: Asker, values: Values) -> list[Field]:
 
 
 def changed(shown: Values, entered: Values, *, is_new: bool) -> dict[str, Any]:
-    """The options for what differs. An emptied field stays as it was, but for the last."""
+    """Return the options for the fields that differ. An emptied field stays as it was, apart from More options."""
     values = {**shown, **entered}
     differs = {key for key in values if values[key].strip() != shown.get(key, "").strip()}
     options: dict[str, Any] = {
@@ -100,4 +102,4 @@ def _settings(text: str) -> dict[str, str]:
 def _place(asker: Asker, address: str, label: str) -> str:
     if address == asker.actor.account:
         return "dm"
-    return label if label.startswith("#") and address.startswith("slack:") else address
+    return label if label.startswith("#") and Address(address).platform in with_channels() else address

@@ -1,4 +1,4 @@
-"""What a preview says of an agent's reach: its tools, its cost, and whether each named URL answers."""
+"""Work out what a preview says of an agent: its tools, its cost, and whether each named URL answers."""
 
 import asyncio
 
@@ -34,7 +34,7 @@ async def outlook(asker: Asker, blueprint: Blueprint) -> list[str]:
 
 
 async def not_yet_allowed(asker: Asker, plan: Plan) -> list[str]:
-    """The private addresses in a brief that an admin would have to allow."""
+    """Return the private addresses in a brief that an admin would have to allow."""
 
     async def refused(url: str) -> str | None:
         try:
@@ -101,7 +101,7 @@ def _projection(asker: Asker, blueprint: Blueprint) -> list[str]:
 
 
 async def _check(asker: Asker, url: str) -> list[str]:
-    """With HEAD, since a GET may set something off before Confirm."""
+    """Say whether a URL answers. It is asked with HEAD, since a GET may set something off before Confirm."""
     try:
         async with web.request("HEAD", url, await private_hosts.network_for(asker.duly, url), PATIENCE) as response:
             answers = response.ok or response.status in (405, 501)

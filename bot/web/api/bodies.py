@@ -1,18 +1,15 @@
-"""What the API takes. The options of a schedule are those of the CLI, in JSON's own types."""
+"""These are the bodies that the API takes. The options of a schedule are those of the CLI, in JSON's own types."""
 
 import json
-from typing import TYPE_CHECKING, Annotated, Any, Literal, Self, TypeAlias, get_origin
+from typing import TYPE_CHECKING, Annotated, Any, Self, TypeAlias, get_args, get_origin
 
-from pydantic import BaseModel, ConfigDict, Field, create_model, model_validator
+from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, create_model, model_validator
 from pydantic.fields import FieldInfo
 
 from bot.web.api.shapes import Moment
 from scheduler.base.errors import Refusal
-from scheduler.model.options import NOTHING, Options, Preferences
+from scheduler.model.options import NOTHING, Mark, Options, Preferences, takes_list
 
-_NUMBERS = ("deadline", "late_limit", "remind", "escalate_after", "max_latency")
-_WHOLE_NUMBERS = ("expect_status", "cert_days", "failures", "replan_every")
-_NOT_OFFERED = ("task", "mentions", "reads", "owner", "paused_until", "command", "gate_command")
 _DEEPEST = 30
 
 
@@ -31,7 +28,7 @@ class Body(BaseModel):
 
 
 def _depth(value: object, left: int) -> int:
-    """How many levels are left under its deepest part."""
+    """Return how many levels are left under its deepest part."""
     children = value.values() if isinstance(value, dict) else value if isinstance(value, list) else ()
     return min((_depth(child, left - 1) for child in children), default=left) if left else 0
 
@@ -47,7 +44,7 @@ class _Options(Body):
         return self
 
     def options(self) -> Options:
-        """A null puts an option back to its default."""
+        """Return the options that were given. A null puts an option back to its default."""
         given = {{"rrule": "when", "zone": "tz"}.get(name, name): getattr(self, name) for name in self.model_fields_set}
         if not given:
             raise Refusal(
@@ -61,25 +58,25 @@ def _default(name: str) -> object:
     return NOTHING if default is None and name in Preferences.model_fields else default
 
 
-def _field(name: str, field: FieldInfo) -> tuple[Any, Any]:
-    kind: Any = str
-    if isinstance(field.default, bool) or get_origin(field.annotation) is Literal:
-        kind = field.annotation
-    elif isinstance(field.default, tuple) or name == "to":
-        kind = list[str] | str
-    elif name in (*_NUMBERS, *_WHOLE_NUMBERS):
-        kind = Annotated[float, Field(gt=0)] if name in _NUMBERS else Annotated[int, Field(gt=0)]
-    elif name == "output_schema":
-        kind = dict[str, Any]
-    return kind | None, Field(None, description=field.description or "A sentence: when, and what.")
+def _json_type(field: FieldInfo) -> Any:
+    """Return an option's type in JSON, without the spellings that only typed text needs, such as "none"."""
+    if takes_list(field):
+        return list[str] | str
+    declared = get_args(field.annotation)[0] if field.default is None else field.annotation
+    bare = get_args(declared)[0] if get_origin(declared) is Annotated else declared
+    limits = [each for each in field.metadata if not isinstance(each, BeforeValidator | Mark)]
+    return bare if bare is str else Annotated[(declared, Field(), *limits)]
 
 
 def options_model(title: str, *left_out: str) -> type[_Options]:
-    offered = {name: field for name, field in Options.model_fields.items() if name not in (*_NOT_OFFERED, *left_out)}
-    fields: dict[str, Any] = {name: _field(name, field) for name, field in offered.items()}
+    offered = Options.offered(*Options.marked(Mark.SHELL_ONLY), *left_out)
+    fields: dict[str, Any] = {
+        name: (_json_type(field) | None, Field(None, description=field.description)) for name, field in offered.items()
+    }
     return create_model(title, __base__=_Options, **fields)
 
 
+# SHIM: the rest of this file is only for the hand-written routes.
 if TYPE_CHECKING:
     NewSchedule: TypeAlias = _Options
     Changes: TypeAlias = _Options
