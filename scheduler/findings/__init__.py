@@ -1,1 +1,1 @@
-"""The life of a finding: new, ongoing, worse, resolved."""
+"""Follow each finding from when it is first seen until it is resolved."""

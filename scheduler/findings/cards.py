@@ -1,4 +1,4 @@
-"""A finding as people see it."""
+"""Make a finding's alert, and keep its posted cards up to date."""
 
 from zoneinfo import ZoneInfo
 
@@ -35,7 +35,7 @@ def show_standing(tx: Transaction, finding: Finding, schedule: Schedule, standin
 
 
 def drop_all(tx: Transaction, schedule: Schedule, standing: str) -> None:
-    """Nobody watches them any more, which is not to say that they are gone."""
+    """Close the findings because nobody watches them any more. Their problems may still be there."""
     for finding in findings.open_of(tx.db, schedule.id):
         finding.resolved_at, finding.attend_at = tx.now, None
         # If it is found again it is new, and not flapping.

@@ -15,7 +15,7 @@ from storage.execution import findings
 from storage.tables import Finding, Schedule, Severity
 
 UNCHECKED = "duly:unchecked"
-"""The key of the finding that says that a monitor could not check."""
+"""This is the key of the finding that says that a monitor could not check."""
 SNOOZE = timedelta(hours=4)
 
 
@@ -45,7 +45,7 @@ def attend(tx: Transaction, finding: Finding, schedule: Schedule, plan: Plan) ->
 
 
 def resolve(tx: Transaction, finding: Finding, schedule: Schedule) -> None:
-    """One that nobody heard of, as it came and went in the quiet hours, needs no note."""
+    """Close a finding. If it came and went in the quiet hours, nobody is told."""
     finding.resolved_at, finding.note_due = finding.clear_since or tx.now, finding.told_at is not None
     cards.show_standing(tx, finding, schedule, f"Resolved {day_and_time(finding.resolved_at, ZoneInfo(schedule.zone))}")
 
@@ -124,7 +124,7 @@ def _is_unchecked(tx: Transaction, finding: Finding) -> bool:
 
 
 def _end_of_quiet(plan: Plan, zone: ZoneInfo, now: datetime) -> datetime | None:
-    """None outside the quiet hours."""
+    """Return when the quiet hours end, or None if they are not in effect."""
     if not plan.quiet_hours:
         return None
     (start, end), local = hours_of(plan.quiet_hours), now.astimezone(zone)

@@ -62,7 +62,7 @@ def _never_arrived(tx: Transaction, finding: Finding) -> bool:
 
 
 def _steady_seconds(tx: Transaction, schedule: Schedule, key: str) -> float | None:
-    """If it is back soon after it was resolved, how long it must now stay away."""
+    """Return how long a finding that came back soon after it was resolved must now stay away."""
     earlier = findings.last_with_key(tx.db, schedule.id, key)
     if earlier is None or earlier.resolved_at is None:
         return None

@@ -1,4 +1,4 @@
-"""Who may see what of a run: how it ended, its words, and its steps."""
+"""Decide who may see what of a run: how it ended, its words, and its steps."""
 
 from collections.abc import Sequence
 from contextlib import suppress

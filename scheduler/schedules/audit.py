@@ -1,4 +1,4 @@
-"""Who may see what of the audit record."""
+"""Decide who may see what of the audit record."""
 
 import json
 from contextlib import suppress

@@ -1,4 +1,4 @@
-"""Who may see and answer a finding, and what an answer changes."""
+"""Decide who may see and answer a finding, and record the answers."""
 
 from collections.abc import Sequence
 from datetime import datetime

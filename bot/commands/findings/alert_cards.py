@@ -1,4 +1,4 @@
-"""The cards of alerts: one by itself, or many that came together."""
+"""Draw the card of one alert, or of many that came together."""
 
 from collections import defaultdict
 from collections.abc import Sequence

@@ -1,4 +1,4 @@
-"""The open findings, as JSON and as a card."""
+"""Show the open findings as JSON and as a card."""
 
 from collections.abc import Sequence
 from typing import Any

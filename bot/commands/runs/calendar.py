@@ -1,4 +1,4 @@
-"""A month of runs: those that have been, and those to come."""
+"""Gather a month's runs, both past and to come."""
 
 from bisect import bisect_left
 from collections import Counter, defaultdict
@@ -26,13 +26,13 @@ class Planned:
     schedule: Schedule
     first_at: datetime
     times: int
-    """How often it is due on that day."""
+    """It is due this many times on that day."""
 
 
 @dataclass
 class Day:
     past: Counter[str] = field(default_factory=Counter)
-    """How many runs have each status."""
+    """This counts the runs by status."""
     planned: list[Planned] = field(default_factory=list)
 
 

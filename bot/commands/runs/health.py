@@ -1,4 +1,4 @@
-"""The health report, as one person may see it."""
+"""Give the health report as one person may see it."""
 
 from bot.commands.context import Asker
 from scheduler import health

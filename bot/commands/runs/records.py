@@ -1,4 +1,4 @@
-"""Runs, and the days of a calendar, as JSON."""
+"""Give runs and the days of a calendar as JSON."""
 
 import datetime as dt
 from collections.abc import Sequence

@@ -1,4 +1,4 @@
-"""What a run did, step by step."""
+"""Show what a run did, step by step."""
 
 import asyncio
 import json

@@ -1,4 +1,4 @@
-"""What the models have cost."""
+"""Add up what the models have cost."""
 
 from collections import defaultdict
 from collections.abc import Iterable, Sequence

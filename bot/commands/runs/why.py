@@ -1,4 +1,4 @@
-"""Why a schedule did or did not run, and why its result did or did not arrive."""
+"""Explain why a schedule did or did not run, and why its result did or did not arrive."""
 
 from collections.abc import Iterator
 from datetime import date, timedelta

@@ -1,4 +1,4 @@
-"""The calendar, a day's runs, and one run."""
+"""Serve the pages for the calendar, a day's runs, and one run."""
 
 import calendar as months
 from datetime import date, timedelta
