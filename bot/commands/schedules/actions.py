@@ -1,15 +1,9 @@
 """What has yet to move to the scheduler."""  # SHIM
 
-from datetime import datetime
-
 from bot.commands.context import Asker
+from bot.commands.drafts import sentences
 from bot.commands.drafts.options import Options
-from bot.commands.drafts.validation import recompose
-from scheduler.base.moments import now
-from scheduler.core import visibility
-from scheduler.core.idempotency import Stamp, no_stamp
-from scheduler.core.transaction import Transaction
-from scheduler.lifecycle import lifecycle
+from scheduler.schedules import editing
 from scheduler.schedules.actions import cancel as cancel
 from scheduler.schedules.actions import check_room as check_room
 from scheduler.schedules.actions import create as create
@@ -26,18 +20,5 @@ from scheduler.schedules.actions import tell_owner as tell_owner
 from storage.tables import Schedule
 
 
-async def edit(
-    asker: Asker, schedule: Schedule, options: Options, stamp: Stamp = no_stamp, at: datetime | None = None
-) -> tuple[Schedule, list[str]]:
-    proposal = await recompose(asker, schedule, options, at or now())
-    schedule = visibility.whole(schedule)
-
-    def save(tx: Transaction) -> Schedule:
-        tx.audit(asker.actor.id, "edited", schedule.id, detail=options.model_dump_json(exclude_unset=True))
-        stamp(tx, schedule.id)
-        tell_owner(tx, asker, schedule, "edited", "\n".join(proposal.changes))
-        if schedule.status == "completed" and proposal.blueprint.recurrence.after(tx.now):
-            check_room(tx, asker, schedule.owner_id, 1)
-        return lifecycle.edit(tx, schedule, proposal.blueprint)
-
-    return await asker.shown(await asker.duly.write(save)), proposal.notes
+async def edit(asker: Asker, schedule: Schedule, options: Options) -> tuple[Schedule, list[str]]:
+    return await editing.edit(asker, schedule, options, sentences)

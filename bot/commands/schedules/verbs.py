@@ -9,11 +9,10 @@ from pydantic import Field
 from bot.cards import Button, Card, text_card
 from bot.chat import Answer, Reply
 from bot.commands.context import Asker, Unfit, as_id
-from bot.commands.drafts import previews
+from bot.commands.drafts import previews, sentences
 from bot.commands.drafts.stored_drafts import Wish
 from bot.commands.results import Page, Record, Started
 from bot.commands.runs.records import RunRecord
-from bot.commands.schedules import actions as old_actions
 from bot.commands.schedules import queries, schedule_cards
 from bot.commands.schedules.records import ScheduleRecord, WholeScheduleRecord
 from bot.commands.verb import Listing, NotInApi, OnSchedule, Route, Surface, Topic, Verb
@@ -25,7 +24,7 @@ from scheduler.lifecycle import lifecycle
 from scheduler.model.options import LONGEST_NAME, Options
 from scheduler.model.plan import options_of
 from scheduler.runs.history import started
-from scheduler.schedules import actions, triggers
+from scheduler.schedules import actions, editing, triggers
 from storage.execution.history import Entry
 from storage.scheduling import audit, schedules
 from storage.tables import Schedule
@@ -206,7 +205,7 @@ class Rename(Change):
         return cls(schedule=schedule.id, name=rest[3:].strip('"“” '))
 
     async def run_on(self, asker: Asker, schedule: Schedule) -> Schedule:
-        return (await old_actions.edit(asker, schedule, Options.of({"name": self.name})))[0]
+        return (await editing.edit(asker, schedule, Options.of({"name": self.name}), sentences))[0]
 
 
 class Revoke(Change):
