@@ -27,6 +27,11 @@ class Address(str):
         """This is the address without the message that it may name."""
         return self.partition("#")[0]
 
+    @property
+    def message_id(self) -> str:
+        """This is the id of the message that the address names. It is empty for a whole chat."""
+        return self.partition("#")[2]
+
     def under(self, message_id: str | None) -> str:
         """Return the address of a reply to a message in this chat, or of the chat itself if there is none."""
         return f"{self.chat}#{message_id}" if message_id else self.chat
