@@ -14,12 +14,12 @@ from typing import Any
 from bot.commands.context import Asker, Unfit
 from bot.commands.exchange import importing
 from bot.commands.language import history_filter
-from bot.commands.runs import calendar, trace
+from bot.commands.runs import audit_verbs, calendar
 from bot.commands.runs.records import RunRecord
-from bot.commands.schedules import queries
 from scheduler.base.errors import Refusal
 from scheduler.base.moments import now
 from scheduler.lifecycle import lifecycle
+from scheduler.runs import history
 from scheduler.schedules.plan_text import plan_lines
 from storage.execution.history import Filter
 from storage.tables import Schedule
@@ -59,16 +59,16 @@ async def file_for(asker: Asker, words: str, limit: int | None) -> tuple[str, As
 
 
 async def runs(asker: Asker, wanted: Filter, limit: int | None = None) -> Pages:
-    while limit != 0 and (entries := await queries.search(asker, wanted, min(PAGE, limit or PAGE))):
+    while limit != 0 and (entries := await history.search(asker, wanted, min(PAGE, limit or PAGE))):
         yield await asyncio.to_thread(lambda: [RunRecord.of(*entry).model_dump() for entry in entries])
         wanted, limit = replace(wanted, after=entries[-1][0].id), limit and limit - len(entries)
 
 
 async def audit(asker: Asker, id_or_name: str | None, limit: int | None = None) -> Pages:
     before = None
-    while limit != 0 and (page := await trace.audit_records(asker, id_or_name, min(PAGE, limit or PAGE), before)):
-        yield page
-        before, limit = page[-1]["id"], limit and limit - len(page)
+    while limit != 0 and (page := await audit_verbs.audit_records(asker, id_or_name, min(PAGE, limit or PAGE), before)):
+        yield [entry.model_dump() for entry in page]
+        before, limit = page[-1].id, limit and limit - len(page)
 
 
 async def as_json(pages: Pages) -> AsyncIterator[str]:

@@ -10,7 +10,7 @@ from bot.commands.context import Asker
 from bot.commands.findings import open_findings
 from bot.commands.runs import health
 from bot.commands.schedules import queries, schedule_cards
-from scheduler.base.moments import day_and_time
+from scheduler.base.moments import day_and_time, excerpt
 from storage.tables import Run, Schedule
 
 PAGE = 15
@@ -30,9 +30,9 @@ async def home(asker: Asker, page: int) -> list[Card]:
     if waiting:
         card = presses.waiting_card(waiting, _AT_A_GLANCE)
         cards.append(text_card(card.blocks[0].text, *card.buttons, title="Waiting for you"))
-    cards += (text_card(f"⚠ {schedule_cards.excerpt(each)}") for each in held_up[:_AT_A_GLANCE])
+    cards += (text_card(f"⚠ {excerpt(each)}") for each in held_up[:_AT_A_GLANCE])
     for each in found[:_AT_A_GLANCE]:
-        buttons = [] if each["acknowledged_by"] else [Button("Acknowledge", f"ack:{each['id']}")]
+        buttons = [] if each.acknowledged_by else [Button("Acknowledge", f"ack:{each.id}")]
         cards.append(text_card(open_findings.findings_card([each]).blocks[0].text, *buttons, title="Open finding"))
     cards += [text_card("More findings are open.", Button("All findings", "findings:"))] * (len(found) > _AT_A_GLANCE)
     cards += (_row(schedule, last.get(schedule.id)) for schedule in listed[:PAGE])
@@ -50,9 +50,9 @@ def _row(schedule: Schedule, last: Run | None) -> Card:
     facts.append(f"Last: {last.status}, {day_and_time(last.due_at, zone)}" if last else "Not run yet")
     warnings = [schedule.pause_reason if schedule.status == "paused" else None, schedule_cards.warning(schedule)]
     lines = [
-        schedule_cards.excerpt(schedule_cards.timing_of(schedule)),
+        excerpt(schedule_cards.timing_of(schedule)),
         " · ".join(facts),
-        *(f"⚠ {schedule_cards.excerpt(each)}" for each in warnings if each),
+        *(f"⚠ {excerpt(each)}" for each in warnings if each),
     ]
     verbs = {"Run now": "run"} | {"active": {"Pause": "pause"}, "paused": {"Resume": "resume"}}.get(schedule.status, {})
     buttons = (
