@@ -188,7 +188,7 @@ async def set_caps(asker: Requester, person: tables.Person | None, amounts: str)
 
     def save(tx: Transaction) -> None:
         allowances.set_for(tx.db, _scope_of(person), caps)
-        action = "set the budget of {}" if person else "set the budget of the installation"
+        action: tables.AuditAction = "set the budget of {}" if person else "set the budget of the installation"
         tx.audit(asker.actor.id, action, whom=person, detail=amounts)
 
     await asker.duly.write(save)

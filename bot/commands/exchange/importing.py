@@ -11,11 +11,10 @@ from bot.commands.schedules.records import timestamp
 from scheduler.base.errors import Refusal
 from scheduler.base.moments import now
 from scheduler.core.idempotency import Stamp, no_stamp
-from scheduler.core.transaction import Transaction
 from scheduler.lifecycle import lifecycle
 from scheduler.model.options import Options
 from scheduler.model.plan import options_of
-from scheduler.schedules import actions, importing
+from scheduler.schedules import editing, importing
 from scheduler.schedules.validation import check_without_preview
 from storage.execution import history
 from storage.tables import OPERATOR_ID, Schedule
@@ -23,16 +22,11 @@ from storage.tables import OPERATOR_ID, Schedule
 import_all = partial(importing.import_all, reader=sentences)
 
 
-async def add(asker: Asker, options: Options, stamp: Stamp = no_stamp) -> tuple[Schedule, list[str]]:  # SHIM
+async def add(asker: Asker, options: Options, stamp: Stamp = no_stamp) -> tuple[Schedule, list[str]]:
+    """Check a schedule and save it, with no preview."""
     at = now()
     owner_id, checked = await check_without_preview(asker, options, at, sentences)
-
-    def save(tx: Transaction) -> Schedule:
-        [schedule] = actions.create(tx, asker, owner_id, [checked.blueprint], at)
-        stamp(tx, schedule.id)
-        return schedule
-
-    return await asker.duly.write(save), checked.notes
+    return await editing.add(asker, owner_id, checked.blueprint, at, stamp), checked.notes
 
 
 async def export(asker: Asker) -> list[dict[str, object]]:

@@ -7,11 +7,11 @@ from typing import Any
 from bot.cards import text_card
 from bot.chat import Answer, Reply
 from bot.commands.context import Asker, Unfit, as_id
-from bot.commands.drafts import previews
+from bot.commands.drafts import previews, sentences
 from bot.commands.people.saying import Saying
 from bot.commands.registry import button
 from bot.commands.results import Record
-from bot.commands.schedules import actions, schedule_cards
+from bot.commands.schedules import schedule_cards
 from bot.commands.verb import Verb
 from bot.notice_cards import card_for
 from scheduler.base.errors import Refusal
@@ -20,6 +20,7 @@ from scheduler.base.moments import counted, day_and_time, spelled
 from scheduler.model.address import Address
 from scheduler.model.options import Options
 from scheduler.people import chat_names, invitations, profile, tokens
+from scheduler.schedules import editing
 from scheduler.timing import find_zone
 from storage.access import people
 from storage.scheduling import schedules
@@ -70,7 +71,7 @@ async def _move_schedules(asker: Asker, old: str) -> Reply:
     for schedule in await asker.duly.db.read(schedules.owned, asker.actor.id):
         if schedule.zone == old != new:
             try:
-                await actions.edit(asker, schedule, Options(tz=new))
+                await editing.edit(asker, schedule, Options(tz=new), sentences)
                 moved += 1
             except Refusal as refusal:
                 faults.append(f"{schedule.name} stays: {refusal}")
