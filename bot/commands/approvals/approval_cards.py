@@ -1,13 +1,18 @@
-"""The card of approvals or questions, as it stands."""
+"""Draw the cards of approvals and questions as they stand now."""
 
 import json
 import unicodedata
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
+from itertools import groupby
 
 from bot.cards import Button, Card, text_card
+from bot.commands.schedules import schedule_cards
 from bot.markup import Block, Span, code, paragraph, unlinked
+from scheduler.approvals import cards
 from scheduler.base.moments import counted
 from scheduler.model.notices import Asking, Item
+from scheduler.schedules.decisions import Decidable
+from storage.tables import Approval, Schedule
 
 _ENDINGS = {
     "approved": "{approved}. Running…",
@@ -27,11 +32,41 @@ def asking_card(notice: Asking) -> Card:
 
 
 def one_of_several(notice: Asking, item: Item) -> Card:
-    """For deciding a card's calls one by one."""
+    """Draw one of a card's calls, for a person who decides them one by one."""
     number = notice.items.index(item) + 1
     heading = paragraph(f"{notice.schedule_name}: {number} of {len(notice.items)}", "bold")
     buttons = [Button(button.label, f"{button.action}:next", button.style) for button in _choices(item)]
     return Card([heading, *call_blocks(item)], [*buttons, Button("Skip", f"each:{item['id']}:next")], inline=True)
+
+
+def waiting_card(waiting: Sequence[Decidable], most: int) -> Card:
+    """List the cards that wait, each with a button that sends a copy of it."""
+    waiting = sorted(waiting, key=lambda each: each.approval.card or 0)
+    by_card = [list(on_it) for _, on_it in groupby(waiting, lambda each: each.approval.card)]
+    lines, buttons = [], []
+    for number, on_it in enumerate(by_card[:most], 1):
+        asked = (
+            each.approval.arguments["question"] if each.approval.kind == "question" else each.approval.tool
+            for each in on_it
+        )
+        lines.append(f"{number}. {on_it[0].schedule.name}: {schedule_cards.excerpt(', '.join(asked))}")
+        buttons.append(Button(f"Open {number}", f"open:{on_it[0].approval.id}"))
+    lines += ["And more, which show once these are decided."] if len(by_card) > most else []
+    return text_card("\n".join(lines) or "Nothing waits for you.", *buttons)
+
+
+def list_card(listed: Sequence[tuple[Approval, Schedule]]) -> Card:
+    """List calls and questions in full, by the numbers that the CLI takes."""
+    blocks: list[Block] = []
+    for approval, schedule in listed:
+        lead, asked = f"{approval.id} · {schedule.name} · ", approval.arguments
+        if approval.kind == "call":
+            blocks += call_blocks(cards.item_of(approval), lead)
+        else:
+            choices = " / ".join(asked.get("choices", ()))
+            lines = [lead + asked["question"], asked.get("context"), approval.result or choices]
+            blocks.append(paragraph("\n".join(filter(None, lines))))
+    return Card(blocks or [paragraph("Nothing waits for you.")])
 
 
 def call_blocks(item: Item, lead: str = "") -> Iterator[Block]:
@@ -46,19 +81,19 @@ def call_blocks(item: Item, lead: str = "") -> Iterator[Block]:
 
 
 def outcome(item: Item) -> str:
-    """How a request that is no longer open has ended."""
+    """Say how a call or a question that is no longer open has ended."""
     approved = f"{'Edited and approved' if item['edited'] else 'Approved'} by {item['decided_by']}"
     return _ENDINGS[item["state"]].format(approved=approved, who=item["decided_by"])
 
 
 def editable(arguments: dict[str, object]) -> str:
-    """As JSON that hides no character."""
+    """Write the arguments as JSON that hides no character."""
     text = json.dumps(arguments, ensure_ascii=False, indent=2)
     return text.translate({ord(char): json.dumps(char)[1:-1] for char in _hidden(text)})
 
 
 def readable(arguments: dict[str, object]) -> str:
-    """All of a call. Text keeps its lines, and can neither pass for another argument nor hide a character."""
+    """Write out a whole call. Text keeps its lines, and can neither pass for another argument nor hide a character."""
 
     def line(name: str, value: object) -> str:
         label = name if name.isidentifier() else json.dumps(name, ensure_ascii=False)

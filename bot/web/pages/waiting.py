@@ -1,4 +1,4 @@
-"""The review queue and the findings."""
+"""These pages show the review queue and the open findings."""
 
 import asyncio
 from contextlib import suppress
@@ -9,9 +9,10 @@ from urllib.parse import urlencode
 from fastapi import APIRouter, Depends, Form, Query, Request
 from fastapi.responses import Response
 
-from bot.commands.approvals import decisions
+from bot.commands.approvals.verbs import AnswerQuestion, Approve, Deny
 from bot.commands.context import Asker
 from bot.commands.findings import open_findings
+from bot.commands.findings.verbs import Acknowledge, Snooze
 from bot.web import faults
 from bot.web.api.shapes import Number
 from bot.web.credentials import Submitter, Visitor
@@ -19,20 +20,21 @@ from bot.web.pages.rendering import after_press, render
 from bot.web.pages.runs import After
 from scheduler.approvals import cards
 from scheduler.base.errors import Refusal, Unknown
+from scheduler.schedules import decisions
 from storage.execution import approvals
 
 PAGE = 25
 OUTCOME_WAITS = (0.1, 0.2, 0.4, 0.8)
-"""In seconds. Most calls end within these, so the page after a press can show how."""
+"""Most calls end within these few seconds, so the page after a press can show how."""
 
 router = APIRouter()
 Text = Annotated[str, Form()]
-Verb = Literal["approve", "amend", "always", "deny", "answer"]
+Choice = Literal["approve", "amend", "always", "deny", "answer"]
 
 
 @dataclass(frozen=True)
 class Place:
-    """A page of the queue. Each form carries it, so that the cards it showed keep their places once decided."""
+    """Each form carries this page of the queue, so that the cards it showed keep their places once decided."""
 
     after: After = 0
     shown: Annotated[tuple[After, ...], Query(max_length=PAGE)] = ()
@@ -44,10 +46,10 @@ class Place:
 
 @dataclass(frozen=True)
 class Refused:
-    """A press that did nothing, and what was typed for it."""
+    """This records a press that did nothing, so that what was typed for it can be shown again."""
 
     id: int
-    verb: Verb
+    verb: Choice
     typed: str
     why: str
 
@@ -62,22 +64,19 @@ async def settle(
     request: Request,
     asker: Submitter,
     number: Number,
-    verb: Verb,
+    verb: Choice,
     place: Annotated[Place, Depends()],
     text: Text = "",
     reason: Text = "",
 ) -> Response:
-    waiting, typed = (
-        await decisions.find(asker, str(number)),
-        (reason if verb == "deny" else text).replace("\r\n", "\n"),
-    )
+    typed = (reason if verb == "deny" else text).replace("\r\n", "\n")
     try:
-        if verb == "deny":
-            await decisions.deny(asker, waiting, reason=typed)
-        elif verb == "answer":
-            await decisions.answer(asker, waiting, typed)
+        if verb in ("deny", "answer"):
+            await (Deny if verb == "deny" else AnswerQuestion)(number=number, text=typed).perform(asker)
         else:
-            await decisions.approve(asker, waiting, edit=typed if verb == "amend" else None, always=verb == "always")
+            await Approve(number=number, edit=typed if verb == "amend" else None, always=verb == "always").perform(asker)
+    except Unknown:
+        raise
     except decisions.Repeated:
         pass
     except Refusal as refusal:
@@ -98,7 +97,7 @@ async def findings(request: Request, asker: Visitor, after: After = 0) -> Respon
 async def answer(
     asker: Submitter, number: Number, verb: Literal["acknowledge", "snooze"], after: After = 0
 ) -> Response:
-    await open_findings.answer(asker, str(number), snooze=verb == "snooze")
+    await (Snooze if verb == "snooze" else Acknowledge)(number=number).perform(asker)
     return after_press("/findings", f"after={after}")
 
 
