@@ -1,4 +1,4 @@
-"""Memory. Documents, corrections, reflections, digests and dreams are all documents under a subject."""
+"""Keep an agent's memory. Corrections, reflections, digests and dreams are all documents under a subject."""
 
 from collections.abc import Iterable
 
@@ -9,11 +9,11 @@ from storage.execution import documents
 from storage.tables import Document, Schedule
 
 EVERYTHING = "*"
-"""The subject of a dream, which every schedule of its owner and agent is briefed with."""
+"""This is the subject of a dream, which every schedule of its owner and agent is briefed with."""
 
 KEPT = 50
 CORRECTIONS = 4000
-"""In characters, for one schedule. Each run is told them all."""
+"""One schedule's corrections may have this many characters, since each run is told them all."""
 LONGEST_DOCUMENT = 20_000
 _SUMMARY = 150
 

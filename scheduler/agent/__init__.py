@@ -1,1 +1,1 @@
-"""The agent job: a model, its tools, and its report."""
+"""This package lets a model use its tools until it has a report."""

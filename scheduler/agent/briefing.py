@@ -1,4 +1,4 @@
-"""What an agent is told."""
+"""Write the instructions and the brief that an agent is given."""
 
 from datetime import datetime
 from pathlib import Path
@@ -54,7 +54,7 @@ def instructions(attempt: Attempt, agent: Agent, toolbox: Toolbox) -> str:
 
 
 def for_browsing(attempt: Attempt) -> str:
-    """Nothing that the operator wrote or a run has read is in these instructions."""
+    """Return the browsing delegate's instructions, which hold nothing that the operator wrote or a run has read."""
     return "\n\n".join([f"{_BROWSING}\n{_CONDUCT}", "\n".join(_times(attempt))])
 
 
@@ -77,7 +77,7 @@ def brief(attempt: Attempt) -> str:
 
 
 def heartbeat_brief(home: Path, owner: Actor) -> str:
-    """HEARTBEAT.md is the operator's file, so it is for admins."""
+    """Return the heartbeat's brief. HEARTBEAT.md is the operator's file, so it is used only for admins."""
     file = home / "HEARTBEAT.md"
     own = heartbeat.own_list(file) if owner.admin and file.is_file() else ""
     return _HEARTBEAT + (own or _USUAL_LIST)

@@ -1,4 +1,4 @@
-"""The built-in delegate. It is given the owner's brief and nothing else, so it may follow links and search."""
+"""The built-in delegate is given the owner's brief and nothing else, so it may follow links and search."""
 
 from dataclasses import replace
 from typing import Final
@@ -18,9 +18,9 @@ DESCRIPTION = (
 )
 
 
-def is_offered(caller: Caller) -> bool:
-    """Only where it would have somewhere to start: an address in the brief, or a search."""
-    attempt, sources = caller.attempt, {offer.source for offer in caller.toolbox.offers.values() if offer.open_web}
+def is_available(caller: Caller) -> bool:
+    """Say whether the delegate would have somewhere to start: an address in the brief, or a search."""
+    attempt, sources = caller.attempt, {entry.source for entry in caller.toolbox.entries.values() if entry.open_web}
     # A coding agent has no model of duly's that could do it.
     if caller.context == "browsing" or attempt.duly.config.agent(caller.agents[0]).acp or not sources:
         return False
@@ -28,9 +28,9 @@ def is_offered(caller: Caller) -> bool:
 
 
 def delegate_of(caller: Caller) -> Caller:
-    """It has those of the caller's tools that read the open web, under the same rules."""
-    offers = {name: offer for name, offer in caller.toolbox.offers.items() if offer.open_web}
-    return replace(caller, toolbox=Toolbox(offers), context="browsing", queued=set())
+    """Make a delegate that has those of the caller's tools that read the open web, under the same rules."""
+    entries = {name: entry for name, entry in caller.toolbox.entries.items() if entry.open_web}
+    return replace(caller, toolbox=Toolbox(entries), context="browsing", queued=set())
 
 
 def earlier_answer(journal: Journal) -> str | None:

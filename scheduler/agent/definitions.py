@@ -1,4 +1,4 @@
-"""The tools as the model sees them."""
+"""Define the tools as the model sees them."""
 
 from typing import Final
 
@@ -16,15 +16,15 @@ _NOTE = "why"
 
 
 def for_caller(caller: Caller) -> list[ToolDefinition]:
-    config, offers = caller.attempt.duly.config, caller.toolbox.offers.values()
-    tools = [_defined(offer.tool.name, offer.tool.description, _with_note(offer.tool.schema)) for offer in offers]
-    if read_more.NAME not in caller.toolbox.offers:
+    config, entries = caller.attempt.duly.config, caller.toolbox.entries.values()
+    tools = [_defined(entry.tool.name, entry.tool.description, _with_note(entry.tool.schema)) for entry in entries]
+    if read_more.NAME not in caller.toolbox.entries:
         tools.append(_defined(read_more.NAME, read_more.DESCRIPTION, read_more.SCHEMA))
-    if browsing.is_offered(caller):
+    if browsing.is_available(caller):
         tools.append(_defined(browsing.NAME, browsing.DESCRIPTION, object_schema()))
     if caller.context == "browsing":
         return [*tools, report.definition()]
-    if caller.attempt.plan.writes == "ask" or any(offer.approval != "never" for offer in offers):
+    if caller.attempt.plan.writes == "ask" or any(entry.approval != "never" for entry in entries):
         tools.append(
             _defined(WAIT, "Wait until the calls that you queued are settled, and learn how.", object_schema())
         )
@@ -37,8 +37,8 @@ def for_caller(caller: Caller) -> list[ToolDefinition]:
 
 def take_note(caller: Caller, tool: str, arguments: Arguments) -> str | None:
     """Take the model's reason out of the arguments, unless the tool has an argument of that name."""
-    offer = caller.toolbox.offers.get(tool)
-    if offer and _NOTE in offer.tool.schema.get("properties", {}):
+    entry = caller.toolbox.entries.get(tool)
+    if entry and _NOTE in entry.tool.schema.get("properties", {}):
         return None
     return str(arguments.pop(_NOTE, None) or "") or None
 

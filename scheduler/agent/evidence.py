@@ -1,4 +1,4 @@
-"""Is a report earned? Code decides first; then a second model call compares it with what the tools returned."""
+"""Check that a report is earned. Code decides first; then a second model call compares it with the tools' results."""
 
 import json
 
@@ -18,7 +18,7 @@ from scheduler.tools.journal import Journal
 from storage.tables import Step
 
 ROOM = 60_000
-"""The characters of tool results that the check is shown, shared between the calls."""
+"""The check is shown this many characters of tool results, shared between the calls."""
 
 _DELEGATING = (definitions.DELEGATE, browsing.NAME)
 _INSTRUCTIONS = """\
@@ -47,13 +47,13 @@ _VERDICT = ToolDefinition(
 
 
 def calls_in(journal: Journal) -> list[Step]:
-    """Those that looked at something or did something, or tried to."""
+    """Return the calls that looked at something or did something, or tried to."""
     calls = (step for step in journal.steps.values() if step.kind == "tool" and step.name not in _DELEGATING)
     return [step for step in calls if step.detail.get("source") not in NO_EVIDENCE]
 
 
 def failed_sources(journal: Journal, brief: str) -> dict[str, Step]:
-    """The last failure of each source that was never read. Each URL or channel that the brief names is a source."""
+    """Return the last failure of each source that was never read. Each URL or channel in the brief is a source."""
     named, channels = addresses.named_in(brief), journal.attempt.plan.channels
 
     def source(step: Step) -> str:
@@ -74,7 +74,7 @@ def failed_sources(journal: Journal, brief: str) -> dict[str, Step]:
 
 
 def why_blocked(journal: Journal, failed: dict[str, Step], *, must_look: bool) -> str | None:
-    """Whatever its report says, a run that has read nothing can't vouch for anything."""
+    """Say why the run is blocked, if it is. A run that has read nothing can't vouch for anything."""
     if any(step.state == "done" for step in _own_reads(journal)):
         return None
     if failed:
@@ -90,7 +90,7 @@ def causes(failed: dict[str, Step]) -> list[str]:
 async def verdict_on(
     model_caller: ModelCaller, key: str, journal: Journal, brief: str, report: Report
 ) -> Verdict | None:
-    """None if the check itself gave no answer."""
+    """Have a model compare the report with the evidence. Return None if the check itself gave no answer."""
     calls = calls_in(journal)
     room = max(300, ROOM // max(1, len(calls)))
     shown = [

@@ -1,4 +1,4 @@
-"""The operator's own list for the heartbeat."""
+"""Read the operator's own list for the heartbeat."""
 
 import re
 from pathlib import Path
@@ -11,6 +11,6 @@ _NO_ITEM = re.compile(r"#+(?:\s.*)?|[\W_]*")
 
 
 def own_list(file: Path) -> str:
-    """The text without its comments. It is empty if only headings, rules and blank bullets would be left."""
+    """Return the text without its comments, or nothing if only headings, rules and blank bullets would be left."""
     text = _COMMENT.sub("", text_of(file)).strip()
     return "" if all(_NO_ITEM.fullmatch(line.strip()) for line in text.splitlines()) else text

@@ -36,7 +36,7 @@ def without_thinking(text: str) -> str:
 
 
 def shows_inner_workings(text: str, tools: Collection[str], *, may_quote: bool) -> bool:
-    """With `may_quote`, a call of one of `tools` is let be if it is shown as code beside other words."""
+    """Say whether a text shows thinking or a call. With `may_quote`, a call shown as code beside other words passes."""
     prose = _without_code(text)
     if _TAG.search(prose):
         return True
@@ -57,7 +57,7 @@ def _has_call(text: str, tools: Collection[str]) -> bool:
 
 
 def _without_code(text: str) -> str:
-    """Code is blanked out, so that the rest keeps its place."""
+    """Blank out the code in a text, so that the rest keeps its place."""
     for code in (_BLOCK, _SPAN):
         text = code.sub(lambda found: " " * len(found[0]), text)
     return text

@@ -1,4 +1,4 @@
-"""Keeps a run within its own limits, and within the budgets."""
+"""Keep a run within its own limits, and within the budgets."""
 
 import asyncio
 from collections.abc import Iterable, Sequence
@@ -15,12 +15,12 @@ from storage.tables import Step
 SHARES = 10
 """A coding agent's next step can't be foreseen, so it reserves one of this many shares of its limit."""
 SHORTEST_PAUSE, LONGEST_PAUSE = 0.25, 4
-"""Seconds that a run waits for others' reservations. It asks ever less often, as hundreds may be waiting."""
+"""A run waits between these many seconds for others' reservations. It asks ever less often, as hundreds may wait."""
 
 
 class Meter:
-    def __init__(self, journal: Journal, purse: Purse) -> None:
-        self._journal, self._purse = journal, purse
+    def __init__(self, journal: Journal, reservation: Purse) -> None:
+        self._journal, self._reservation = journal, reservation
 
     def check_limits(self, limits: Sequence[tuple[str, Agent]]) -> None:
         """Raise `RunFailed` if the steps whose keys start with a text have reached the limits of its agent."""
@@ -39,7 +39,7 @@ class Meter:
     async def reserve(self, wanted: Amounts) -> None:
         """Return when the budgets have room for one more turn, or raise `RunFailed`. It is held until `charge`."""
         pause = SHORTEST_PAUSE
-        while not (answer := await self._journal.attempt.record(self._purse.reserve, wanted, pause)):
+        while not (answer := await self._journal.attempt.record(self._reservation.reserve, wanted, pause)):
             # What is left is reserved by other runs, which will not need it all.
             await asyncio.sleep(pause)
             pause = min(pause * 2, LONGEST_PAUSE)
@@ -47,16 +47,16 @@ class Meter:
             raise RunFailed(Fault("budget", answer, passing=True, told=True))
 
     async def make_room(self, limits: Sequence[tuple[str, Agent]]) -> None:
-        """For a coding agent's next step."""
+        """Check the limits, and reserve budget for a coding agent's next step."""
         self.check_limits(limits)
         _, agent = limits[0]
         await self.reserve({"dollars": agent.max_dollars / SHARES, "tokens": agent.max_tokens / SHARES})
 
     def charge(self, tx: Transaction, step: Step) -> None:
-        self._purse.spend(tx, step.name, _bill_for([step]))
+        self._reservation.spend(tx, step.name, _bill_for([step]))
 
     async def charge_apart(self, model: str, bill: Bill) -> None:
-        await self._journal.attempt.record(self._purse.spend, model, bill)
+        await self._journal.attempt.record(self._reservation.spend, model, bill)
 
 
 def _bill_for(turns: Iterable[Step]) -> Bill:

@@ -1,4 +1,4 @@
-"""The model loop. Each turn and call is a stored step, so that running it again goes on where it stopped."""
+"""This is the model loop. Each turn and call is a stored step, so running it again goes on where it stopped."""
 
 from collections.abc import Awaitable, Callable, Sequence
 from dataclasses import dataclass, field
@@ -31,21 +31,21 @@ from storage.tables import Step, StepState
 _REPLAN = "Before you go on, say in a few lines what you have learned, what is left, and your plan for it."
 
 Link = tuple[str, str]
-"""The text with which the keys of an agent's steps start, and its name."""
+"""A link is the prefix of the keys of an agent's steps, and that agent's name."""
 
 
 @dataclass
 class Work:
-    """What all the agents of one attempt share."""
+    """All the agents of one attempt share this."""
 
     attempt: Attempt
     owner: Actor
     journal: Journal
     meter: Meter
     missing: dict[str, None] = field(default_factory=dict)
-    """The sources that any of them could not have, in order."""
+    """These are the sources that any of them could not open, in order."""
     context: reach.Context = "private"
-    """Whether the run's opening prompts hold private data."""
+    """This says whether the run's opening prompts hold private data."""
 
     def model_caller(self, chain: Sequence[Link], *, checking: bool = False) -> ModelCaller:
         agents = [self.attempt.duly.config.agent(name) for _, name in chain]
@@ -61,11 +61,11 @@ class Work:
 
 
 Review = Callable[[str, Report, Toolbox], Awaitable[str | None]]
-"""Given a turn's key and its report, says why the agent must go back to work, if it must."""
+"""A review takes a turn's key and its report, and says why the agent must go back to work, if it must."""
 
 
 async def converse(work: Work, chain: Sequence[Link], prompts: Sequence[str], review: Review | None = None) -> Report:
-    """Have the last agent of `chain` carry out the first of `prompts`. Raises `MustWait` and `RunFailed`."""
+    """Have the last agent of `chain` carry out the first of `prompts`. It may raise `MustWait` or `RunFailed`."""
     attempt, names = work.attempt, [name for _, name in chain]
     agents = [attempt.duly.config.agent(name) for name in names]
     toolbox = await open_toolbox(attempt, work.owner, agents)
@@ -139,7 +139,7 @@ class _Loop:
         return await self._noted(call, _told(await converse(self._work, chain, [call.arguments["brief"]])))
 
     async def _browse(self) -> str:
-        """Once a run, since the number of visits could carry a message."""
+        """Run the browsing delegate. It runs only once in a run, since the number of visits could carry a message."""
         work = self._work
         if (earlier := browsing.earlier_answer(work.journal)) is not None:
             return earlier

@@ -1,4 +1,4 @@
-"""What a run is told of the runs before it. Each part is bounded, so the whole is, however long a schedule lives."""
+"""Tell a run of the runs before it. Each part is bounded, so the whole is, however long a schedule lives."""
 
 from collections.abc import Iterable, Sequence
 from zoneinfo import ZoneInfo
@@ -57,7 +57,7 @@ def recollect(db: Session, attempt: Attempt, thread_id: int) -> str | None:
 
 
 def is_private(db: Session, attempt: Attempt) -> bool:
-    """Whether what the run is reminded of may come from private data. What other schedules wrote is taken to."""
+    """Say whether the run's memory may come from private data. What other schedules wrote counts as private."""
     plan, schedule = attempt.plan, attempt.schedule
     kept = documents.under(db, schedule.owner_id, plan.agent, memory.subjects_of(schedule, plan))
     from_others = any(each.subject != memory.own_subject(schedule) for each in kept)
@@ -71,7 +71,7 @@ def told(run: Run, schedule: Schedule, room: int) -> str:
 
 
 def own_runs(schedule: Schedule) -> ColumnElement[bool]:
-    """A follow-up's answer was for one person, so only its own thread hears of it."""
+    """Select the runs that this one may hear of. A follow-up was for one person, so only its own thread does."""
     return (Run.schedule_id == schedule.real_id) & Run.cause.in_(runs.OCCURRENCES)
 
 
@@ -90,7 +90,7 @@ def _documents(published: Sequence[Document]) -> list[str]:
 
 
 def _within(room: int, entries: Iterable[str]) -> list[str]:
-    """The first entries, as many as fit."""
+    """Return as many of the first entries as fit."""
     fitting = []
     for entry in entries:
         if (room := room - len(entry)) < 0:

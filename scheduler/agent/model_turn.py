@@ -1,4 +1,4 @@
-"""One turn of a model, as a step of the run: with fallbacks, within limits, and replayed if it was taken before."""
+"""Take one turn of a model as a step of the run, with fallbacks and within limits, or replay it."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -24,7 +24,7 @@ class ModelCaller:
     journal: Journal
     meter: Meter
     names: list[str | None]
-    """The models to try, in order."""
+    """These models are tried in order."""
     limits: Sequence[tuple[str, Agent]]
     """Each agent's limits bound the steps whose keys start with its text."""
 
@@ -73,7 +73,7 @@ class ModelCaller:
 
 
 def _unless_declined(response: ModelResponse, model: str) -> ModelResponse:
-    """A refusal is paid for like any answer, and may follow the start of one, which is no report."""
+    """Raise `RunFailed` if the model declined. What it wrote before it declined is no report."""
     if response.finish_reason == "content_filter":
         reason = f"The model {model} declined to answer, or its provider's filter stopped it. Reword the brief."
         raise RunFailed(Fault("model declined", reason))

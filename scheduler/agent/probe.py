@@ -1,4 +1,4 @@
-"""For `duly doctor`: find out whether a model can call a tool, as every agent must, and how it is priced."""
+"""Find out, for `duly doctor`, whether a model can call a tool, as every agent must, and how it is priced."""
 
 import asyncio
 
@@ -13,7 +13,7 @@ from scheduler.providers import prices
 
 
 async def try_model(duly: Installation, name: str) -> str:
-    """Gives a sentence, or raises a `Refusal` or `RunFailed`."""
+    """Return a sentence about the model, or raise a `Refusal` or `RunFailed`."""
     request = ModelRequest.user_text_prompt("Call the tool `report` with the status ok and the text hello.")
     response = await ask_once(duly, OPERATOR, name, request, definition())
     if not response.tool_calls:

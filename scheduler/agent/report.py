@@ -1,4 +1,4 @@
-"""The tool with which an agent ends its run."""
+"""An agent ends its run by calling the `report` tool."""
 
 import copy
 import re
@@ -56,7 +56,7 @@ _SCHEMA = Report.model_json_schema()
 
 
 def definition(plan: Plan | None = None) -> ToolDefinition:
-    """`data` and `reflection` are offered only where the schedule asks for them."""
+    """Define the tool. It has `data` and `reflection` only where the schedule asks for them."""
     schema = copy.deepcopy(_SCHEMA)
     del schema["properties"]["data"]
     reflection = schema["properties"].pop("reflection")

@@ -1,4 +1,4 @@
-"""From an agent's report to the run's outcome."""
+"""Review an agent's report, and turn it into the run's outcome."""
 
 import json
 import re
@@ -44,7 +44,7 @@ class Judge:
         self._not_done = outcomes.not_done(await work.attempt.duly.db.read(approvals.of_run, work.attempt.run.id))
         if report.status == "blocked":
             return None
-        sources = {offer.source for offer in toolbox.offers.values() if offer.tool.effect == "read"}.difference(
+        sources = {entry.source for entry in toolbox.entries.values() if entry.tool.effect == "read"}.difference(
             NO_EVIDENCE
         )
         must_look = plan.alerts and bool(sources or work.missing or plan.workspace)
@@ -100,7 +100,7 @@ class Judge:
         )
 
     def _writes(self) -> list[str]:
-        """The report that would have told of them is not delivered."""
+        """List the run's writes, for when the report that would have told of them is not delivered."""
         calls = (step for step in evidence.calls_in(self.work.journal) if step.state in ("done", "queued"))
         writes = ", ".join(dict.fromkeys(step.name for step in calls if step.is_write))
         return [f"It did call {writes}. Its trace shows what came of that."] if writes else []
@@ -110,10 +110,10 @@ class Judge:
         return self._returns[reason] <= MOST_RETURNS
 
     def _needs_evidence(self, toolbox: Toolbox) -> bool:
-        """It used tools, or was given some for this job and could be claiming that it did."""
+        """Say whether the agent used tools, or was given some for this job and could be claiming that it did."""
         attempt = self.work.attempt
         plan = attempt.plan
-        has_servers = any(offer.source in attempt.duly.servers.names for offer in toolbox.offers.values())
+        has_servers = any(entry.source in attempt.duly.servers.names for entry in toolbox.entries.values())
         has_sources = has_servers or plan.channels or plan.workspace or addresses.links_in(self.brief)
         was_equipped = has_sources or plan.writes != "read"
         is_wanted = plan.verify and attempt.run.cause != "follow-up"
@@ -140,7 +140,7 @@ class Judge:
         return pages
 
     def _not_made(self) -> list[str]:
-        """Said by code, so that the reader need not rely on the report for it."""
+        """List the calls that were not made, so that the reader need not rely on the report for that."""
         steps = self.work.journal.steps.values()
         shown = [
             f"Would {'ask first, then ' * step.detail['asks']}call {step.name} with "
@@ -168,5 +168,5 @@ def _lacks_findings(report: Report) -> bool:
 
 
 def _plain_key(key: str) -> str:
-    """Letter case and punctuation make no other finding, and no model can spell duly's own key."""
+    """Normalise a key, so that case and punctuation make no other finding, and no model can spell duly's own key."""
     return "-".join(re.findall(r"[^\W_]+", key.casefold()))[:100] or "finding"

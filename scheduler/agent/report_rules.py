@@ -1,4 +1,4 @@
-"""What counts as an agent's report, and how often it may get that wrong."""
+"""Decide what counts as an agent's report, and how often the agent may get that wrong."""
 
 from collections.abc import Collection
 from dataclasses import dataclass
@@ -21,11 +21,11 @@ class Ending:
     takes_prose: bool
     """A monitor's outcome must be stated: prose never steers delivery."""
     tools: Collection[str] = (NAME,)
-    """Those that the agent was offered."""
+    """These are the tools that the agent was given."""
     _slips: int = 0
 
     def by_call(self, arguments: Arguments) -> Report | str:
-        """Or what to tell the agent. Raises `RunFailed` once it has slipped too often."""
+        """Return the report, or else what to tell the agent. Raise `RunFailed` once it has slipped too often."""
         return self._checked(arguments, may_quote=True)
 
     def by_prose(self, text: str, *, cut_off: bool) -> Report | str:

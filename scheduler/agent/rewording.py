@@ -40,7 +40,7 @@ class Restatement(BaseModel):
 
 
 async def restate(duly: Installation, actor: Actor, text: str) -> tuple[str, str] | None:
-    """The timing in English and the task as it was typed, or None if the model is of no help."""
+    """Return the timing in English and the task as it was typed, or None if the model is of no help."""
     tool = ToolDefinition(name="restate", parameters_json_schema=Restatement.model_json_schema(), strict=False)
     try:
         async with asyncio.timeout(PATIENCE):

@@ -12,7 +12,7 @@ from scheduler.core.installation import Installation
 async def ask_once(
     duly: Installation, actor: Actor, model: str | None, request: ModelRequest, tool: ToolDefinition
 ) -> ModelResponse:
-    """Raises a `Refusal` if a budget is used up, and `RunFailed` if the model gives no answer."""
+    """Return the model's answer. Raise a `Refusal` if a budget is used up, and `RunFailed` if there is no answer."""
     payer, client = Payer(duly, actor.id, actor.accounts), await duly.models.client(model)
     if reason := await duly.write_quietly(payer.why_used_up):
         raise Refusal(f"The model {client.name} was not asked. {reason}")

@@ -1,1 +1,1 @@
-"""Calls that wait for a decision, and questions that wait for an answer."""
+"""This package keeps the calls that wait for a decision, and the questions that wait for an answer."""

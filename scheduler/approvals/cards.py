@@ -51,7 +51,7 @@ def item_of(approval: Approval) -> Item:
 
 
 def audience(tx: Transaction, approval: Approval) -> list[str]:
-    """Where its card goes."""
+    """Return the addresses to which an approval's card goes."""
     plan = Plan.of(tx.db.get_one(Run, approval.run_id))
     schedule = tx.db.get_one(Schedule, approval.schedule_id)
     if schedule.conversation:
@@ -72,6 +72,6 @@ def after_change(tx: Transaction, changed: Iterable[Approval]) -> None:
 
 
 def cancel(tx: Transaction, affected: Sequence[Approval], reason: str) -> None:
-    """Those that are already executing can't be called back."""
+    """Cancel those that have not begun. One that is already executing can't be called back."""
     waiting = [approval for approval in affected if approval.state in ("pending", "approved")]
     after_change(tx, [each for each in waiting if approvals.move(tx.db, each.id, each.state, "cancelled", reason)])

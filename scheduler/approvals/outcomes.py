@@ -1,4 +1,4 @@
-"""How approvals and questions ended, in words."""
+"""Put into words how approvals and questions ended."""
 
 import json
 from collections.abc import Sequence
@@ -17,7 +17,7 @@ def told(settled: Sequence[Approval]) -> str:
 
 
 def not_done(settled: Sequence[Approval]) -> list[str]:
-    """For the reader of a report, who then need not rely on it for this."""
+    """List the calls that were not made, so that the reader need not rely on the agent's report for that."""
     endings = {"denied": "was denied", "expired": "was not approved in time", "failed": "failed"}
     endings |= {"cancelled": "was cancelled"}
     calls = (approval for approval in settled if approval.kind == "call" and approval.state in endings)
@@ -25,7 +25,7 @@ def not_done(settled: Sequence[Approval]) -> list[str]:
 
 
 def call_in_words(tool: str, arguments: str, ending: str) -> str:
-    """Written as a call, this would be taken for a model's failed one in a report that repeats it."""
+    """Describe a call in prose. In a report that repeats it, call syntax would be taken for a model's failed call."""
     return f"The call of {tool} with {arguments}\n{ending}"
 
 

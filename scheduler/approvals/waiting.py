@@ -1,4 +1,4 @@
-"""A run stops to wait, and its requests run out."""
+"""Park a run that must wait for a person, and expire what nobody decides in time."""
 
 from datetime import timedelta
 from itertools import groupby
@@ -21,7 +21,7 @@ class MustWait(Exception):
 
 
 def park(tx: Transaction, run: Run, plan: Plan) -> None:
-    """Post the cards for the run's new calls and questions. It holds nothing while it waits."""
+    """Post the cards for the run's new calls and questions. The run takes up no worker while it waits."""
     unsettled = [approval for approval in approvals.of_run(tx.db, run.id) if approval.state in approvals.UNSETTLED]
     deadline.set_aside(run, "waiting" if unsettled else "ready", tx.now)
     run.holds, run.ready_at = plan.hold, tx.now
@@ -50,6 +50,6 @@ def remind_and_expire(tx: Transaction) -> None:
 
 
 def after_cut_off(tx: Transaction) -> None:
-    """A write that a stop cut off is never repeated."""
+    """Mark the writes that a stop cut off as unknown, so that they are never repeated."""
     executing = approvals.in_state(tx.db, "executing")
     cards.after_change(tx, [each for each in executing if approvals.move(tx.db, each.id, "executing", "unknown")])

@@ -1,1 +1,1 @@
-"""Coding agents: programs that speak the Agent Client Protocol, each run in a fresh box."""
+"""This package runs coding agents, which are programs that speak the Agent Client Protocol, each in a fresh box."""

@@ -19,7 +19,7 @@ SERVER = "duly"
 
 class Stop(schema.PromptResponse):
     usage: schema.Usage | None = None
-    """Of this turn. It is not in the stable protocol, but all three known agents send it."""
+    """This is the turn's usage. It is not in the stable protocol, but all three known agents send it."""
 
 
 class Link:
@@ -30,7 +30,7 @@ class Link:
         self._connection = Connection(self._answer, _Lines(box))
 
     async def open(self, folder: str, relay: list[str], model: str | None) -> None:
-        # It is offered no files and no terminal: it has its own, in the box.
+        # It is given no files and no terminal: it has its own, in the box.
         hello = schema.InitializeRequest(protocol_version=PROTOCOL_VERSION)
         await self._ask("initialize", hello, schema.InitializeResponse)
         tools = schema.McpServerStdio(name=SERVER, command=relay[0], args=relay[1:], env=[])
@@ -88,7 +88,7 @@ def _permission(request: schema.RequestPermissionRequest) -> schema.RequestPermi
 
 
 class _Lines:
-    """The library's own transport would keep a line of any length."""
+    """This transport bounds a line, whereas the library's own would keep one of any length."""
 
     def __init__(self, box: Box) -> None:
         self._box = box
@@ -106,4 +106,4 @@ class _Lines:
         return None
 
     async def close(self) -> None:
-        """The box closes the pipes."""
+        """Do nothing, since the box closes the pipes."""

@@ -1,4 +1,4 @@
-"""A running box. It has no folder or socket on this machine, so there is nothing to clear away, even after a crash."""
+"""A running box has no folder or socket on this machine, so there is nothing to clear away, even after a crash."""
 
 import asyncio
 import json
@@ -12,7 +12,7 @@ from pydantic import BaseModel
 
 from scheduler.base.child_process import ending_of
 from scheduler.base.errors import Refusal
-from scheduler.coding.bubblewrap import INSTALL, Walls
+from scheduler.coding.bubblewrap import INSTALL, BoxView
 from scheduler.model.outcome import Fault
 
 LONGEST_LINE = 16 * 2**20
@@ -25,7 +25,7 @@ _CAPS = {"max_memory_mb": "MB of memory", "max_processes": "processes and thread
 
 
 class Changes(BaseModel):
-    """Those in one checkout. Like all that comes from a box, this is data that the agent may have made up."""
+    """These are the changes in one checkout. Like all that comes from a box, the agent may have made them up."""
 
     patch: str = ""
     fault: str | None = None
@@ -36,7 +36,7 @@ class Box:
         self.stdin = cast(asyncio.StreamWriter, process.stdin)
         self.stdout, self._stderr = (cast(asyncio.StreamReader, pipe) for pipe in (process.stdout, process.stderr))
         self.listeners: list[socket.socket] = []
-        """For the ports that were asked for. They listen in the box's network, and duly accepts on them."""
+        """There is one for each port that was asked for. They listen in the box's network, and duly accepts on them."""
         self._process, self._on_fault = process, on_fault
         self._output_mb, self._written, self._last_words = output_mb, 0, b""
         self._answers: asyncio.Queue[list[Changes] | None] = asyncio.Queue()
@@ -48,7 +48,7 @@ class Box:
         self._orders.write(json.dumps({**order, "most_patch_bytes": MOST_PATCH_BYTES}).encode() + b"\n")
 
     async def changes(self) -> list[Changes] | None:
-        """For each checkout, as it is now. None if the box gives no answer."""
+        """Return the changes in each checkout as it is now, or None if the box gives no answer."""
         if not self._is_mute:
             self._orders.write(b"?")
             try:
@@ -60,7 +60,7 @@ class Box:
         return None
 
     async def line(self, stream: asyncio.StreamReader) -> bytes:
-        """The next line of something that the agent writes to. Empty at its end, and past the limit."""
+        """Read the next line of something that the agent writes to. It is empty at the end, and past the limit."""
         # A full buffer would otherwise keep the event loop to itself.
         await asyncio.sleep(0)
         try:
@@ -74,7 +74,10 @@ class Box:
 
     @property
     def last_words(self) -> str:
-        """Node.js ends a crash with its stack and its version, so a line that names an error comes first."""
+        """Return the line that best explains a crash.
+
+        Node.js ends one with its stack and version, so an error is preferred.
+        """
         lines = self._last_words.decode(errors="replace").strip().splitlines() or [""]
         return next((line for line in reversed(lines) if "Error:" in line), lines[-1]).strip()[:300]
 
@@ -151,10 +154,10 @@ class Box:
 
 @asynccontextmanager
 async def open_box(
-    walls: Walls, ports: Sequence[int], output_mb: int, on_fault: Callable[[Fault], None]
+    view: BoxView, ports: Sequence[int], output_mb: int, on_fault: Callable[[Fault], None]
 ) -> AsyncIterator[Box]:
-    """Port 0 stands for any free one. Raises a `Refusal` where no box can be made."""
-    command = await asyncio.to_thread(walls.command)
+    """Start a box, or raise a `Refusal` where none can be made. Port 0 stands for any free one."""
+    command = await asyncio.to_thread(view.command)
     async with AsyncExitStack() as closing:
         control, theirs = map(closing.enter_context, socket.socketpair())
         process = await asyncio.create_subprocess_exec(

@@ -1,4 +1,4 @@
-"""The first process of a box. It is run as a script, with only the standard library.
+"""This is the first process of a box. It is run as a script, with only the standard library.
 
 It hands duly the sockets that listen in the box, fills the work folder, starts the agent, and gives the changes when
 it is asked. So git meets what the agent has left only in here. When this ends, the kernel ends all else in the box.
@@ -85,7 +85,7 @@ def _say(control: socket.socket, **news: object) -> None:
 
 
 def _enforce_caps(control: socket.socket, order: dict[str, Any]) -> None:
-    """Measuring needs no cgroup, which few machines give to a service. The agent can't signal or trace this process."""
+    """Enforce the caps by measuring, as few machines give a service a cgroup. The agent can't signal or trace this."""
     while not (cap := _passed_cap(order)):
         time.sleep(_MEASURE_EVERY)
     # Under the lock, so that duly hears the cause before it hears that the agent has died.
@@ -115,7 +115,7 @@ def _own_share(process: Path) -> int:
 
 
 def _figures(path: Path) -> dict[str, int]:
-    """The numbers in a file of /proc, by name. There are none if its process has ended."""
+    """Return the numbers in a file of /proc, by name. There are none if its process has ended."""
     try:
         return {name.decode(): int(number) for name, number in re.findall(rb"(?m)^(\w+):\s+(\d+)", path.read_bytes())}
     except OSError:
@@ -135,7 +135,7 @@ def _furnish(order: dict[str, Any]) -> None:
 
 
 def _restore(git: Git, patch: str) -> None:
-    """Through the index, since the patch fits what was committed, and a file's line endings may differ from that."""
+    """Apply a patch through the index, since it fits what was committed, and a file's line endings may differ."""
     git("apply", "--cached", "--whitespace=nowarn", given=patch.encode())
     git("clean", "--force", "-dx")
     git("checkout-index", "--all", "--force")
@@ -151,7 +151,7 @@ def _borrowing(checkout: dict[str, str], git_folder: Path) -> None:
 
 
 def _changes(checkout: dict[str, str], most: int) -> dict[str, str]:
-    """Through a repository made for the purpose, so that nothing in the checkout's own `.git` counts."""
+    """Find the changes through a repository made for the purpose, so that the checkout's own `.git` does not count."""
     folder, commit = Path(checkout["folder"]), checkout["commit"]
     try:
         with TemporaryDirectory(dir="/") as scratch:
@@ -198,7 +198,7 @@ def _open_inner_repositories(git: Git, any_object: str) -> None:
 
 
 def _patch(git: Git, own: Path, commit: str, most: int) -> str:
-    """No attribute may pass text off as binary. But a file that is not UTF-8 can only travel as binary."""
+    """Make a patch in which no attribute passes text off as binary. Only a file that is not UTF-8 travels as binary."""
 
     def files(attribute: str, *options: str) -> list[bytes]:
         (own / "info/attributes").write_text(f"* {attribute}\n")

@@ -1,4 +1,4 @@
-"""What a box shows of this machine, as bubblewrap's arguments. It can write to nothing but its own memory."""
+"""Write what a box sees of this machine as bubblewrap's arguments. A box can write only to its own memory."""
 
 import shutil
 import sys
@@ -43,15 +43,15 @@ FILES = {
 
 
 @dataclass(frozen=True)
-class Walls:
+class BoxView:
     shown: Sequence[Path]
     """Each is seen where it is."""
     placed: Mapping[str, Path]
     """Each is seen under this name."""
     programs: Mapping[str, Path]
-    """Shown files that are on the box's PATH, by name."""
+    """These visible files are on the box's PATH, by name."""
     hidden: Sequence[Path]
-    """Folders that stay out of sight even where they lie in one that is shown."""
+    """These folders stay out of sight even where they lie in one that is shown."""
     megabytes: int
 
     def command(self) -> list[str]:
@@ -79,7 +79,7 @@ class Walls:
         ]
 
     def _views(self) -> Iterator[tuple[object, ...]]:
-        """Outer folders first, so that what is said of an inner one holds."""
+        """Yield the mounts with outer folders first, so that what is said of an inner one holds."""
         python = [_PYTHON, *(Path(sys.base_prefix, name).resolve() for name in {"lib", sys.platlibdir})]
         shown = {path for path in (*map(Path, _SYSTEM), *python, *self.shown) if path.exists()}
         hidden = {path.resolve() for path in (*self.hidden, *_NOT_OF_THE_SYSTEM) if path.is_dir()}

@@ -1,4 +1,4 @@
-"""A workspace's repositories, as one run has them."""
+"""Prepare a workspace's repositories for one run."""
 
 from collections.abc import Mapping
 from dataclasses import dataclass
@@ -20,9 +20,9 @@ class Checkout:
     mirror: Mirror
     commit: str
     shallow: str
-    """The commits at which its history is cut off, if the origin's is."""
+    """Its history is cut off at these commits, if the origin's is."""
     patch: str
-    """What the run's earlier boxes have changed."""
+    """This is what the run's earlier boxes have changed."""
 
     @property
     def folder(self) -> str:
@@ -39,7 +39,7 @@ class Checkout:
 async def checkouts_of(
     duly: Installation, workspace: Workspace, commits: Mapping[str, str], patches: Mapping[str, str]
 ) -> list[Checkout]:
-    """Each at its origin's latest commit, unless the run has begun on one of `commits`."""
+    """Return each repository at its origin's latest commit, unless the run has begun on one of `commits`."""
     checkouts = []
     for name, repository in workspace.repositories.items():
         mirror = Mirror(duly, repository)

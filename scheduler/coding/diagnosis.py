@@ -1,4 +1,4 @@
-"""For `duly doctor`: try each coding agent and each workspace. Each function raises a `Refusal` or gives a sentence."""
+"""Try each coding agent and workspace for `duly doctor`. Each function returns a sentence or raises a `Refusal`."""
 
 import asyncio
 import os
@@ -41,7 +41,7 @@ class _Deaf:
 
 
 async def try_agent(duly: Installation, name: str) -> str:
-    """It is given no prompt, so this costs nothing, and does not show that its account is good."""
+    """Start the agent with no prompt. That costs nothing, and does not show that its account is good."""
     launch = Launch(duly, name, [], await workspace_checks.vet(duly, OPERATOR, Plan(job="agent", text="", agent=name)))
     for program, package in ready_for(launch.agent).packages.items():
         if not shutil.which(program):
@@ -67,7 +67,7 @@ def _limits(duly: Installation, agent: Agent) -> Iterator[str]:
 
 
 def _has_limit(controller: str, file: str, file_in_version_1: str) -> bool:
-    """Whether duly's own cgroup has this limit, or one above it has. Its boxes are in the same one."""
+    """Say whether duly's own cgroup has this limit, or one above it has. Its boxes are in the same one."""
     for line in _OWN_CGROUPS.read_text().splitlines() if _OWN_CGROUPS.exists() else ():
         _, controllers, path = line.split(":", 2)
         if controllers in ("", controller):

@@ -1,4 +1,4 @@
-"""The only ways out of a box's network: to the hosts that its agent's settings name."""
+"""A box's only way out of its network is through here, to the hosts that its agent's settings name."""
 
 import asyncio
 import re
@@ -51,7 +51,7 @@ async def accepting(listener: socket.socket, handle: Handler, *, long_lines: boo
 
 
 def on_loopback(hosts: Collection[str]) -> dict[int, str]:
-    """Clients use no proxy for loopback, so these ports of this machine are given the same numbers in the box."""
+    """Return the loopback ports that keep their numbers in the box, since clients use no proxy for loopback."""
     ports = {int(host.rpartition(":")[2]): host for host in hosts if host.startswith(("localhost:", "127.0.0.1:"))}
     return {port: host for port, host in ports.items() if port >= 1024}
 
@@ -64,7 +64,7 @@ def straight_to(host: str) -> Handler:
 
 
 def proxy_to(hosts: Collection[str], on_refusal: Callable[[str], None]) -> Handler:
-    """An HTTP proxy. It decides by the name that it then connects to itself, and looks up no other."""
+    """Make an HTTP proxy. It decides by the name that it then connects to itself, and looks up no other."""
 
     async def handle(reader: Reader, writer: Writer) -> None:
         request, *headers = (await reader.readuntil(b"\r\n\r\n")).splitlines()[:-1]
@@ -102,7 +102,7 @@ async def _connect(host: str) -> tuple[Reader, Writer]:
 
 
 async def _join(reader: Reader, writer: Writer, far_reader: Reader, far_writer: Writer) -> None:
-    """Until the far side has said all that it will."""
+    """Pass bytes both ways until the far side has said all that it will."""
     sending = asyncio.create_task(_copy(reader, far_writer))
     try:
         await _copy(far_reader, writer)

@@ -1,4 +1,4 @@
-"""How one agent's program is started in a box, with what its settings give it and no more."""
+"""Start one agent's program in a box, with what its settings give it and no more."""
 
 import asyncio
 import shutil
@@ -43,14 +43,15 @@ class Launch:
     async def started(
         self, tools: egress_proxy.Handler, on_fault: Callable[[Fault], None], on_refusal: Callable[[str], None]
     ) -> AsyncIterator[tuple[Box, list[str]]]:
-        """The box, and the command in it that leads to `tools`. `on_refusal` hears of each host that is refused."""
+        """Yield the box, and the command in it that leads to `tools`.
+
+        `on_refusal` hears of each host that is refused.
+        """
         agent, hosts = self.agent, hosts_of(self.agent)
         own_env, forwarded = self._own_env(), egress_proxy.on_loopback(hosts)
-        its_walls = await asyncio.to_thread(self._walls)
+        view = await asyncio.to_thread(self._view)
         async with AsyncExitStack() as closing:
-            box = await closing.enter_async_context(
-                open_box(its_walls, [*forwarded, 0, 0], agent.max_output_mb, on_fault)
-            )
+            box = await closing.enter_async_context(open_box(view, [*forwarded, 0, 0], agent.max_output_mb, on_fault))
             *straight, proxy, to_tools = box.listeners
             for listener, host in zip(straight, forwarded.values(), strict=True):
                 await closing.enter_async_context(egress_proxy.accepting(listener, egress_proxy.straight_to(host)))
@@ -82,7 +83,7 @@ class Launch:
         self.duly.mask.add_named(given)
         return ready.env | given
 
-    def _walls(self) -> bubblewrap.Walls:
+    def _view(self) -> bubblewrap.BoxView:
         agent, home, store = self.agent, self.duly.settings.home.resolve(), self.duly.db.store
         own_folders = [home, store.path.resolve().parent] if isinstance(store, SqliteFile) else [home]
         if not (program := shutil.which(self._path(agent.acp[0]) if "/" in agent.acp[0] else agent.acp[0])):
@@ -95,7 +96,7 @@ class Launch:
                 raise Refusal(f"The agent {self.name} is to read {path}, which does not exist. Check config.toml.")
             if _is_dulys(path.resolve(), home, own_folders):
                 raise Refusal(f"The agent {self.name} may not read {path}, which lies among duly's own files.")
-        return bubblewrap.Walls(
+        return bubblewrap.BoxView(
             shown=[*map(_with_its_packages, programs.values()), *readable],
             placed={checkout.objects: checkout.mirror.objects for checkout in self.checkouts},
             programs=programs,

@@ -1,4 +1,4 @@
-"""The MCP server through which a box reaches the run's tools."""
+"""A box reaches the run's tools through this MCP server."""
 
 import asyncio
 from collections.abc import AsyncIterator, Awaitable, Callable, Sequence
@@ -14,7 +14,7 @@ from scheduler.coding.acp import SERVER
 from scheduler.model.tool import Arguments
 
 Answer = tuple[str, bool]
-"""A result, and whether the call failed."""
+"""An answer is a result, and whether the call failed."""
 NextLine = Callable[[asyncio.StreamReader], Awaitable[bytes]]
 
 
@@ -37,7 +37,7 @@ def server_of(tools: Sequence[ToolDefinition], call: Callable[[str, Arguments], 
 async def serve(
     server: Server[Any], line: NextLine, reader: asyncio.StreamReader, writer: asyncio.StreamWriter
 ) -> None:
-    """One connection, which carries what a server on standard input and output would."""
+    """Serve one connection, which carries what a server on standard input and output would."""
 
     async def lines() -> AsyncIterator[str]:
         while data := await line(reader):

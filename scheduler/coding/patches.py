@@ -1,4 +1,4 @@
-"""Secrets in a patch. Git compresses a binary file's content, where the mask alone would not see them."""
+"""Keep secrets out of a patch. Git compresses a binary file's content, where the mask alone would not see them."""
 
 import base64
 import re
@@ -14,7 +14,7 @@ _TWO_SIZES = re.compile(rb"(?:[\x80-\xff]*[\0-\x7f]){0,2}")
 
 
 def without_secrets(patch: str, mask: Mask) -> str:
-    """A binary file that holds one is left out. This can take a second, so call it off the event loop."""
+    """Mask a patch, and leave out a binary file that holds a secret. It can take a second, so call it off the loop."""
     return mask("".join(file for file in _FILE.split(patch) if not _hides_a_secret(file, mask)))
 
 

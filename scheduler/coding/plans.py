@@ -1,4 +1,4 @@
-"""An agent's own to-do list, as the items of a checklist."""
+"""Turn an agent's own to-do list into the items of a checklist."""
 
 from acp import schema
 

@@ -1,4 +1,4 @@
-"""Settings for the coding agents that duly knows, by the name of their program."""
+"""These are the settings for the coding agents that duly knows, by the name of their program."""
 
 import json
 from dataclasses import dataclass, field
@@ -13,13 +13,13 @@ _ANTHROPIC, _OPENAI = "api.anthropic.com:443", "api.openai.com:443"
 class Ready:
     env: dict[str, str] = field(default_factory=dict)
     accounts: dict[str, str] = field(default_factory=dict)
-    """Each variable that can hold its account, and the host at which that account is used."""
+    """This maps each variable that can hold its account to the host at which that account is used."""
     programs: tuple[str, ...] = ()
-    """What it may need besides itself."""
+    """It may need these programs besides itself."""
     files: dict[str, str] = field(default_factory=dict)
-    """By their place in its home."""
+    """These files are named by their place in its home."""
     packages: dict[str, str] = field(default_factory=dict)
-    """Each program that it would download if it were missing, which a box does not allow, and its package."""
+    """This maps each program that it would try to download, which a box does not allow, to its package."""
 
 
 _READY = {
@@ -58,6 +58,6 @@ def ready_for(agent: Agent) -> Ready:
 
 
 def hosts_of(agent: Agent) -> list[str]:
-    """Those that its settings name, or else those of the accounts that it was given."""
+    """Return the hosts that an agent's settings name, or else those of the accounts that it was given."""
     of_accounts = {host for variable, host in ready_for(agent).accounts.items() if variable in agent.env}
     return agent.hosts or sorted(of_accounts)

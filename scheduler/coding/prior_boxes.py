@@ -1,4 +1,4 @@
-"""What a run did in its earlier boxes. An agent in a box can't be replayed, so a new one is told, and is held to it."""
+"""An agent in a box can't be replayed, so a new box is told what the run's earlier ones did, and is held to it."""
 
 import json
 from collections.abc import Iterator
@@ -37,12 +37,12 @@ def was_cut_off(journal: Journal) -> bool:
 
 
 def commits(journal: Journal) -> dict[str, str]:
-    """By repository. A run stays on those that it began with."""
+    """Return the commit of each repository. A run stays on those that it began with."""
     return next((step.detail["arguments"]["commits"] for step in reversed(boxes(journal))), {})
 
 
 def changes(journal: Journal) -> Step | None:
-    """The latest. Its detail has the `patches` and `faults`, by repository."""
+    """Return the latest step of changes. Its detail has the `patches` and `faults`, by repository."""
     return next(reversed(_named(journal, CHANGES, OWN_TOOLS)), None)
 
 
@@ -51,7 +51,7 @@ def patches(journal: Journal) -> dict[str, str]:
 
 
 async def catch_up(caller: Caller, key: str) -> None:
-    """Learn how the earlier boxes' calls have ended. Raises `MustWait` while one has not."""
+    """Learn how the earlier boxes' calls have ended. Raise `MustWait` while one has not."""
     for step in list(caller.journal.steps.values()):
         if step.state == "waiting" and step.detail.get("source") in (OWN_TOOLS, THE_BOX):
             step.state, step.result = "failed", CUT_OFF
@@ -62,12 +62,12 @@ async def catch_up(caller: Caller, key: str) -> None:
     await hear_outcomes(caller, key)
     # It may put the same write in other words, which no comparison would catch. A person will.
     for step in steps:
-        if (_has_written(step) or step.state == "queued") and (offer := caller.toolbox.offers.get(step.name)):
-            caller.toolbox.offers[step.name] = replace(offer, approval="always", caution=_PERHAPS_AGAIN)
+        if (_has_written(step) or step.state == "queued") and (entry := caller.toolbox.entries.get(step.name)):
+            caller.toolbox.entries[step.name] = replace(entry, approval="always", caution=_PERHAPS_AGAIN)
 
 
 async def made_before(caller: Caller, call: Call) -> str | None:
-    """How this very write ended, if the run has made it."""
+    """Say how this very write ended, if the run has made it."""
     of_run = await caller.attempt.duly.db.read(approvals.of_run, caller.attempt.run.id)
     approved = [each for each in of_run if each.state == "done" and each.detail.get("effect") != "read"]
     endings = [
@@ -81,7 +81,7 @@ async def made_before(caller: Caller, call: Call) -> str | None:
 
 
 def account(journal: Journal) -> str | None:
-    """For the agent in a new box."""
+    """Tell the agent in a new box what the earlier ones did."""
     steps = [step for step in journal.steps.values() if step.kind == "tool" and step.name not in _NOT_CALLS]
     own = [step for step in steps if step.detail.get("source") == OWN_TOOLS]
     told = [step for step in steps if step not in own[:-_OWN_STEPS_TOLD]]
@@ -112,7 +112,7 @@ def _told(step: Step, of: int) -> str:
 
 
 def _calls(journal: Journal) -> Iterator[Step]:
-    """Those that went through `call_tool`."""
+    """Yield the calls that went through `call_tool`."""
     tools = (step for step in journal.steps.values() if step.kind == "tool")
     return (step for step in tools if step.detail.get("source") not in (OWN_TOOLS, THE_BOX))
 

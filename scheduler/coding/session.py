@@ -1,4 +1,4 @@
-"""An agent that runs in its box. All that happens there is handled by the run's own task, one thing at a time.
+"""Drive an agent in its box. All that happens there is handled by the run's own task, one thing at a time.
 
 So calls keep their order, a write is not cut off when the agent tires of waiting for it, and whatever ends a run can
 simply be raised.
@@ -26,7 +26,7 @@ T = TypeVar("T")
 
 START_PATIENCE = 90
 WIND_DOWN = 30
-"""Seconds that an agent gets to end its turn once it has no more to do, and again once it has been interrupted."""
+"""An agent gets this many seconds to end its turn when it has no more to do, and again once it is interrupted."""
 MOST_REFUSALS = 10
 
 # The protocol has codes for these, but the known agents also pass on their provider's words as an internal error.
@@ -40,7 +40,7 @@ _BUSY = re.compile(r"(?i)\b(?:429|5\d\d)\b|overloaded|rate.?limit|unable to conn
 class Listener(Protocol):
     @property
     def is_done(self) -> bool:
-        """The agent has reported, or can only wait."""
+        """Say whether the agent has reported, or can only wait."""
 
     async def on_update(self, update: object) -> None: ...
 
@@ -82,7 +82,10 @@ class Session:
                 await self._link.close()
 
     async def turn(self, prompt: str) -> Stop | None:
-        """None if the agent hung or died when it had no more to do. What it did until then stands."""
+        """Take a turn.
+
+        Return None if the agent hung or died when it had no more to do; what it did until then stands.
+        """
         try:
             return await self._during(self._link.prompt(prompt))
         except (RunFailed, CannotRun):

@@ -1,4 +1,4 @@
-"""What a coding agent says that it does, as steps of the run. duly can only take its word for these."""
+"""Store what a coding agent says that it does as steps of the run. duly can only take its word for these."""
 
 import asyncio
 import json
@@ -28,9 +28,9 @@ _LOOKS = ("read", "search", "execute", "fetch")
 _LONGEST_ARGUMENTS = 10_000
 
 
-class Trail:
+class BoxSteps:
     def __init__(self, work: Work, number: int, model: str, served: Collection[str], hosts: Collection[str]) -> None:
-        """Of the run's box with this number. `served` are duly's tools, whose calls the journal has already."""
+        """Follow the run's box with this number. `served` are duly's tools, whose calls the journal has already."""
         self._work, self._number, self._model, self._mask = work, number, model, work.attempt.duly.mask
         # As Claude Code, Codex and OpenCode spell them: mcp__duly__report, duly: report, duly_report.
         self._ours = re.compile(rf"(?:mcp__)?{SERVER}[_.:/ ]+(?:{'|'.join(map(re.escape, served))})")
@@ -64,7 +64,7 @@ class Trail:
                 self._dollars, self._tells_cost = max(self._dollars, amount), True
 
     async def before_call(self) -> None:
-        """A call ends a step, which is when the limits and budgets are looked at."""
+        """End the step before a call, which is when the limits and budgets are looked at."""
         await self.end_step()
         await self.make_room()
 

@@ -26,7 +26,7 @@ _LOOPBACK = re.compile(r"localhost|127\..*|0\.0\.0\.0|::1?")
 
 
 async def check_new(duly: Installation, owner: Actor, plan: Plan) -> None:
-    """As a schedule is saved. Whether a box can be made is left to the machine that will make it."""
+    """Check the workspace of a schedule that is being saved. The machine that makes the box checks that it can."""
     await vet(duly, owner, plan)
     if plan.verify or not plan.has_brief:
         try:
@@ -39,7 +39,7 @@ async def check_new(duly: Installation, owner: Actor, plan: Plan) -> None:
 
 
 async def vet(duly: Installation, owner: Actor, plan: Plan) -> dict[str, str]:
-    """The workspace's context files by name, so that what was checked is what a box gets. Raises a `Refusal`."""
+    """Check a workspace, and return its context files by name, so that what was checked is what a box gets."""
     agent = duly.config.agent(plan.agent)
     if not agent.acp:
         raise Refusal(f"Only a coding agent can have a workspace, and {plan.agent} is none. Choose another agent.")
@@ -129,7 +129,7 @@ def _tokens(duly: Installation, workspace: Workspace) -> list[str]:
 
 
 def _holding(duly: Installation, agent: Agent, secrets: list[str]) -> Iterator[str]:
-    """The agent's variables that would hold one of these, under whatever name."""
+    """Yield the agent's variables that would hold one of these, under whatever name."""
     for variable, value in agent.env.items():
         with suppress(KeyError):
             if any(secret in filled(value, duly.settings.variables) for secret in secrets):

@@ -1,4 +1,4 @@
-"""The jobs that use a model."""
+"""Run the jobs that use a model."""
 
 import asyncio
 import logging
@@ -56,7 +56,7 @@ async def run(attempt: Attempt) -> Outcome:
 
 
 def _with_safe_links(work: Work, outcome: Outcome) -> Outcome:
-    """A remark or a fault can quote the model too."""
+    """Make the links in an outcome safe, also in its remarks and its fault, which can quote the model too."""
     links, fault = Links.of(work.attempt, work.journal.steps.values()), outcome.fault
     return replace(
         outcome,
@@ -118,8 +118,10 @@ def _remember_private(tx: Transaction, schedule_id: str) -> None:
 async def _carry_out(work: Work, prompts: list[str], judge: Judge) -> Outcome:
     plan = work.attempt.plan
     if _is_coding(work):
-        outcome: Outcome = await (await load("scheduler.jobs.coding")).run(work, prompts, judge)
-        return outcome
+        await load("scheduler.jobs.coding")
+        from scheduler.jobs import coding
+
+        return await coding.run(work, prompts, judge)
     return judge.outcome(await converse(work, [("", plan.agent)], prompts, judge.review))
 
 

@@ -1,4 +1,4 @@
-"""A run whose agent is a coding agent."""
+"""Run a job whose agent is a coding agent."""
 
 import asyncio
 from collections.abc import Sequence
@@ -43,9 +43,9 @@ async def run(work: Work, prompts: Sequence[str], judge: Judge) -> Outcome:
         launch = Launch(duly, name, await _checkouts(work), context)
         brief, *more = prompts
         told = [briefing.instructions(attempt, agent, toolbox), _surroundings(launch), f"Your brief:\n{brief}", *more]
-        sitting = BoxRun(work, caller, launch, (plan.model if name == plan.agent else None) or launch.agent.model)
+        box_run = BoxRun(work, caller, launch, (plan.model if name == plan.agent else None) or launch.agent.model)
         try:
-            report = await sitting.run(
+            report = await box_run.run(
                 "\n\n".join([*told, prior_boxes.account(journal) or ""]), judge.review, passed_over
             )
         except CannotRun as refusal:
@@ -77,7 +77,7 @@ def _surroundings(launch: Launch) -> str:
 
 
 async def _completed(work: Work, outcome: Outcome, remarks: list[str]) -> Outcome:
-    """With the patches, and with what code knows whatever the agent says."""
+    """Add the patches to an outcome, and what code knows whatever the agent says."""
     duly, changes = work.attempt.duly, prior_boxes.changes(work.journal)
     if prior_boxes.was_cut_off(work.journal):
         remarks.append("duly stopped during this run, which went on in a new box.")

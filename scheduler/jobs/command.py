@@ -1,4 +1,4 @@
-"""The command job."""
+"""Run a shell command as a job."""
 
 import asyncio
 import os
@@ -19,7 +19,7 @@ from scheduler.model.outcome import Fault, Outcome, Sighting
 from scheduler.runs.attempt import Attempt
 
 KEPT_BYTES = 500_000
-"""Of the start of the output, and again of its end."""
+"""This much is kept of the start of the output, and as much again of its end."""
 
 
 async def run_command(attempt: Attempt) -> Outcome:
@@ -39,13 +39,13 @@ async def run_command(attempt: Attempt) -> Outcome:
 
 
 async def shell(duly: Installation, command: str) -> tuple[str, Fault | None]:
-    """Its output, and what went wrong."""
+    """Run a command, and return its output and what went wrong."""
     output, status = await _run(duly, command, None)
     return output, _fault(output, status) if status else None
 
 
 async def _run(duly: Installation, command: str, stop_at: datetime | None) -> tuple[str, int | None]:
-    """Its output and its exit status, which is None if it had to be stopped."""
+    """Return the command's output and its exit status, which is None if it had to be stopped."""
     with dying_with_duly(["/bin/sh", "-c", command]) as argv:
         transport, watch = await asyncio.get_running_loop().subprocess_exec(
             _Watch,

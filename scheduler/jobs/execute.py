@@ -1,6 +1,7 @@
 """Take a started run to its end."""
 
 import logging
+from collections.abc import Awaitable, Callable
 
 from sqlalchemy.exc import OperationalError
 
@@ -8,6 +9,7 @@ from scheduler.base.loading import load
 from scheduler.base.loops import log_fault, retry_on_db_error
 from scheduler.jobs.command import run_command
 from scheduler.model.outcome import Fault, Outcome, RunFailed
+from scheduler.model.plan import Job
 from scheduler.runs.attempt import Attempt, Superseded
 from scheduler.runs.settle import settle_attempt
 from storage.database import LostLeadership
@@ -40,12 +42,7 @@ async def execute(attempt: Attempt) -> None:
 
 async def _outcome(attempt: Attempt) -> Outcome:
     try:
-        if attempt.plan.job == "message":
-            return Outcome("ok", attempt.text)
-        if attempt.plan.job == "command":
-            return await run_command(attempt)
-        job = await load("scheduler.jobs.check" if attempt.plan.job == "check" else "scheduler.jobs.agent")
-        outcome: Outcome = await job.run(attempt)
+        return await _JOBS[attempt.plan.job](attempt)
     except RunFailed as failure:
         return Outcome("error", fault=failure.fault)
     except (Superseded, LostLeadership, OperationalError):
@@ -54,4 +51,32 @@ async def _outcome(attempt: Attempt) -> Outcome:
         log.exception("Run %s met an unexpected fault.", attempt.run.id)
         reason = "duly met an unexpected fault. The operator's log has the details."
         return Outcome("error", fault=Fault(type(error).__name__, reason, for_admins=True))
-    return outcome
+
+
+async def _message(attempt: Attempt) -> Outcome:
+    return Outcome("ok", attempt.text)
+
+
+async def _check(attempt: Attempt) -> Outcome:
+    await load("scheduler.jobs.check")
+    from scheduler.jobs import check
+
+    return await check.run(attempt)
+
+
+async def _agent(attempt: Attempt) -> Outcome:
+    await load("scheduler.jobs.agent")
+    from scheduler.jobs import agent
+
+    return await agent.run(attempt)
+
+
+_JOBS: dict[Job, Callable[[Attempt], Awaitable[Outcome]]] = {
+    "message": _message,
+    "command": run_command,
+    "check": _check,
+    "agent": _agent,
+    "heartbeat": _agent,
+    "dream": _agent,
+    "digest": _agent,
+}

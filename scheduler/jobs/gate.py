@@ -28,7 +28,7 @@ _MOST_LINES_ALIGNED = 2000
 
 
 async def change(journal: Journal, owner: Actor) -> Step | None:
-    """The step's result tells the agent of the change, and its detail holds the output. None if there is no change."""
+    """Return a step whose result tells of the change and whose detail holds the output, or None if nothing changed."""
     attempt = journal.attempt
     if KEY in journal.steps:
         return journal.steps[KEY]
@@ -82,17 +82,17 @@ async def _output(attempt: Attempt, owner: Actor) -> str:
         return output
     name, arguments = named_call(plan.gate_tool or "")
     toolbox = await open_toolbox(replace(attempt, plan=plan.but(tools=(name,))), owner, [duly.config.agent(plan.agent)])
-    if (offer := toolbox.offers.get(name)) is None:
+    if (entry := toolbox.entries.get(name)) is None:
         raise ToolError(" ".join(toolbox.missing) or f"There is no tool called {name}.")
     # The owner wrote the call, so its addresses are named ones.
     if (
-        offer.tool.effect != "read"
-        or policy.judge(offer.tool, arguments, plan, offer.approval, granted=False).kind != "run"
+        entry.tool.effect != "read"
+        or policy.judge(entry.tool, arguments, plan, entry.approval, granted=False).kind != "run"
     ):
         raise ToolError(f"{name} can't be a gate: only a tool that reads, and needs no approval, can.")
-    if problem := misfit(offer.tool.schema, arguments):
+    if problem := misfit(entry.tool.schema, arguments):
         raise ToolError(f"Invalid {problem}")
-    return await offer.tool.execute(arguments)
+    return await entry.tool.execute(arguments)
 
 
 def _difference(before: str, after: str) -> str:

@@ -15,5 +15,5 @@ _UNPRINTED = re.compile(
 
 
 def plain(output: str) -> str:
-    """Of a line that is drawn again and again, as a progress bar is, only the last state stays."""
+    """Return plain text. Of a line that is drawn again and again, as a progress bar is, only the last state stays."""
     return "\n".join(line.rstrip("\r").rpartition("\r")[2] for line in _UNPRINTED.sub("", output).split("\n"))

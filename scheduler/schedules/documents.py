@@ -21,7 +21,9 @@ async def memory_of(requester: Requester, schedule: Schedule | None) -> Sequence
     if schedule is None:
         return await requester.duly.db.read(documents.all_of, requester.actor.id)
     plan = _own_plan(requester, schedule)
-    return await requester.duly.db.read(documents.under, requester.actor.id, plan.agent, memory.subjects_of(schedule, plan))
+    return await requester.duly.db.read(
+        documents.under, requester.actor.id, plan.agent, memory.subjects_of(schedule, plan)
+    )
 
 
 async def remember(requester: Requester, schedule: Schedule, correction: str) -> None:
@@ -58,7 +60,9 @@ async def ask(requester: Requester, schedule: Schedule, question: str) -> Run:
 
 
 async def _follow_up(requester: Requester, schedule: Schedule, **changes: object) -> Run:
-    plan = _own_plan(requester, schedule).but(mode="standard", destinations=await destinations.to_asker(requester), **changes)
+    plan = _own_plan(requester, schedule).but(
+        mode="standard", destinations=await destinations.to_asker(requester), **changes
+    )
     plan = plan.but(gate_url=None, gate_tool=None, gate_command=None, output_schema=None, reflect=False)
     return await requester.duly.write(lifecycle.follow_up, schedule, requester.actor.id, plan)
 

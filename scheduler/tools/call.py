@@ -1,4 +1,4 @@
-"""The one way in which a run calls a tool: policy, approval and journal."""
+"""Every tool call of a run goes through here, which applies the policy, asks for approval and stores the step."""
 
 import json
 import logging
@@ -20,7 +20,7 @@ from scheduler.tools import policy, reach, read_more
 from scheduler.tools.builtin import questions
 from scheduler.tools.journal import Journal
 from scheduler.tools.schema import misfit
-from scheduler.tools.toolbox import Offer, Toolbox, open_toolbox
+from scheduler.tools.toolbox import ToolEntry, Toolbox, open_toolbox
 from storage.execution import approvals
 from storage.tables import Approval, Schedule, Step
 
@@ -41,26 +41,26 @@ _TAKEN_BACK = "Blocked: the schedule was changed or paused during this run."
 
 @dataclass(frozen=True)
 class Caller:
-    """One agent in one run."""
+    """A caller is one agent in one run."""
 
     attempt: Attempt
     journal: Journal
     toolbox: Toolbox
     agents: Sequence[str]
-    """Its name, after those of the agents that delegated to it."""
+    """This lists the agents that delegated to it, and then its own name."""
     context: reach.Context = "private"
     queued: set[str] = field(default_factory=set)
-    """The keys of the calls that it has queued so far."""
+    """These are the keys of the calls that it has queued so far."""
 
 
 @dataclass(frozen=True)
 class Call:
     key: str
-    """Its place in the run, which is the same in every attempt."""
+    """This is its place in the run, which is the same in every attempt."""
     name: str
     arguments: Arguments
     note: str | None = None
-    """Why the model chose it."""
+    """This is the model's reason for the call."""
 
     def as_step(self) -> Step:
         detail = {"arguments": self.arguments, "note": self.note}
@@ -68,7 +68,7 @@ class Call:
 
 
 async def call_tool(caller: Caller, call: Call) -> Step:
-    """The step's result is what the model reads. While its state is `waiting`, it has none yet."""
+    """Make or replay a call. The step's result is what the model reads, and a `waiting` step has none yet."""
     earlier = caller.journal.steps.get(call.key)
     step = await (_replayed(caller.journal, earlier) if earlier else _made(caller, call))
     if step.state == "queued":
@@ -78,28 +78,28 @@ async def call_tool(caller: Caller, call: Call) -> Step:
 
 async def _made(caller: Caller, call: Call) -> Step:
     journal = caller.journal
-    step, offer = call.as_step(), caller.toolbox.offers.get(call.name)
-    if call.name == read_more.NAME and offer is None:
+    step, entry = call.as_step(), caller.toolbox.entries.get(call.name)
+    if call.name == read_more.NAME and entry is None:
         return await journal.write(read_more.answer(step, journal.steps))
-    if offer is None or (fault := misfit(offer.tool.schema, call.arguments)):
-        step.detail |= {"source": offer.source, "effect": offer.tool.effect} if offer else {}
+    if entry is None or (fault := misfit(entry.tool.schema, call.arguments)):
+        step.detail |= {"source": entry.source, "effect": entry.tool.effect} if entry else {}
         step.detail |= {"private": False}
-        step.state, step.result = "failed", f"Invalid {fault}" if offer else f"There is no tool called {call.name}."
+        step.state, step.result = "failed", f"Invalid {fault}" if entry else f"There is no tool called {call.name}."
         return await journal.write(step)
-    tool = offer.tool
-    step.detail |= {"source": offer.source, "effect": tool.effect}
-    step.detail |= await reach.marks(journal, offer, call.arguments)
+    tool = entry.tool
+    step.detail |= {"source": entry.source, "effect": tool.effect}
+    step.detail |= await reach.marks(journal, entry, call.arguments)
     if caller.context == "browsing" and step.detail["private"]:
         step.state, step.result = "blocked", _NOT_OPEN
         return await journal.write(step)
-    stray = await reach.objection(journal, caller.context, offer, call.arguments)
+    stray = await reach.objection(journal, caller.context, entry, call.arguments)
     if tool.effect != "read":
         await access.as_of_now(caller.attempt.duly, caller.attempt.schedule.owner_id)
-    elif offer.source != _QUESTIONS and _verdict(caller, offer, call, False, stray).kind == "run":
+    elif entry.source != _QUESTIONS and _verdict(caller, entry, call, False, stray).kind == "run":
         # A read that is cut off is simply made again, so it needs no entry beforehand.
         step.state, step.result = await perform(caller.attempt.duly, tool, call.arguments)
         return await journal.write(step)
-    await journal.write(step, lambda tx: _admit(tx, caller, offer, call, step, stray))
+    await journal.write(step, lambda tx: _admit(tx, caller, entry, call, step, stray))
     if step.state == "started":
         step.state, step.result = await perform(caller.attempt.duly, tool, call.arguments)
         await journal.write(step)
@@ -107,7 +107,10 @@ async def _made(caller: Caller, call: Call) -> Step:
 
 
 async def hear_outcomes(caller: Caller, key: str) -> Step | None:
-    """How its queued calls ended. None if there is no news; raises `MustWait`."""
+    """Return a step that tells how the queued calls ended, or None if there is no news.
+
+    Raise `MustWait` if one is open.
+    """
     journal, attempt = caller.journal, caller.attempt
     if key in journal.steps:
         return journal.steps[key]
@@ -121,15 +124,15 @@ async def hear_outcomes(caller: Caller, key: str) -> Step | None:
 
 
 async def approved_tool(attempt: Attempt, approval: Approval) -> Tool:
-    """Raises a `Refusal` unless the owner could make this call now."""
+    """Return the tool for an approved call. Raise a `Refusal` unless the owner could make this call now."""
     duly = attempt.duly
     owner = await access.as_of_now(duly, attempt.schedule.owner_id)
     first, *delegates = approval.detail["agents"]
     agents = [access.agent_for(duly, owner, first), *map(duly.config.agent, delegates)]
     toolbox = await open_toolbox(attempt, owner, agents, only=approval.detail["source"])
-    if approval.tool not in toolbox.offers:
+    if approval.tool not in toolbox.entries:
         raise Refusal(" ".join(toolbox.missing) or f"{owner.name} can no longer use {approval.tool}.")
-    return toolbox.offers[approval.tool].tool
+    return toolbox.entries[approval.tool].tool
 
 
 async def perform(
@@ -163,17 +166,17 @@ def _tell(tx: Transaction, step: Step, settled: Sequence[Approval]) -> None:
         tx.db.get_one(Approval, approval.id).told = True
 
 
-def _verdict(caller: Caller, offer: Offer, call: Call, granted: bool, stray: str | None) -> policy.Verdict:
-    return policy.judge(offer.tool, call.arguments, caller.attempt.plan, offer.approval, granted=granted, stray=stray)
+def _verdict(caller: Caller, entry: ToolEntry, call: Call, granted: bool, stray: str | None) -> policy.Verdict:
+    return policy.judge(entry.tool, call.arguments, caller.attempt.plan, entry.approval, granted=granted, stray=stray)
 
 
-def _admit(tx: Transaction, caller: Caller, offer: Offer, call: Call, step: Step, stray: str | None) -> None:
+def _admit(tx: Transaction, caller: Caller, entry: ToolEntry, call: Call, step: Step, stray: str | None) -> None:
     """Set the step's state. This is one transaction with the schedule as it is now, so no edit can slip between."""
     run, schedule = caller.attempt.run, tx.db.get_one(Schedule, caller.attempt.schedule.id)
     # A grant is for the schedule's brief, and a follow-up can ask for anything.
     takes_grants = run.cause != "follow-up"
-    verdict = _verdict(caller, offer, call, takes_grants and call.name in (schedule.grants or ()), stray)
-    is_question = offer.source == _QUESTIONS
+    verdict = _verdict(caller, entry, call, takes_grants and call.name in (schedule.grants or ()), stray)
+    is_question = entry.source == _QUESTIONS
 
     def request(kind: str, arguments: Arguments, **detail: object) -> None:
         ids = {"schedule_id": schedule.id, "run_id": run.id, "step_key": call.key}
@@ -196,9 +199,9 @@ def _admit(tx: Transaction, caller: Caller, offer: Offer, call: Call, step: Step
         step.state = "started"
     else:
         # The model can go on without a write's outcome, but not without a read's.
-        step.state, step.result = ("waiting", None) if offer.tool.effect == "read" else ("queued", QUEUED)
-        about = {"source": offer.source, "effect": offer.tool.effect, "schema": offer.tool.schema, "note": call.note}
-        caution = " ".join(filter(None, [verdict.reason, offer.caution])) or None
+        step.state, step.result = ("waiting", None) if entry.tool.effect == "read" else ("queued", QUEUED)
+        about = {"source": entry.source, "effect": entry.tool.effect, "schema": entry.tool.schema, "note": call.note}
+        caution = " ".join(filter(None, [verdict.reason, entry.caution])) or None
         grantable = verdict.grantable and takes_grants
         request("call", call.arguments, **about, agents=caller.agents, caution=caution, grantable=grantable)
 

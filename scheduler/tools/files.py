@@ -1,4 +1,4 @@
-"""The files that the operator names in `config.toml`."""
+"""Read the files that the operator names in `config.toml`."""
 
 import glob
 from collections.abc import Iterator, Sequence
@@ -22,7 +22,7 @@ def matching(home: Path, patterns: Sequence[str], what: str) -> Iterator[Path]:
 
 
 def text_of(path: Path) -> str:
-    """In whichever encoding it was saved. Raises a `Refusal` if it is too large or holds no text."""
+    """Read a file in whichever encoding it was saved. Raise a `Refusal` if it is too large or holds no text."""
     if path.stat().st_size > LARGEST_FILE:
         raise Refusal(f"{path.name} is larger than {LARGEST_FILE // 10**6} MB.")
     _, text = html_to_unicode(None, path.read_bytes())

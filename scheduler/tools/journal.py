@@ -1,4 +1,4 @@
-"""The stored steps of a run. An attempt replays those that it finds, and adds the rest."""
+"""The journal holds the stored steps of a run. An attempt replays those that it finds, and adds the rest."""
 
 from collections.abc import Callable, Sequence
 
@@ -21,7 +21,7 @@ class Journal:
         return Journal(attempt, () if is_first else await attempt.duly.db.read(steps.of_run, attempt.run.id))
 
     async def write(self, step: Step, decide: Callable[[Transaction], object] | None = None) -> Step:
-        """`decide` may change the step, in the transaction that stores it."""
+        """Store a step. `decide` may change it, in the transaction that stores it."""
 
         def store(tx: Transaction) -> int:
             if decide:
@@ -36,7 +36,10 @@ class Journal:
         return step
 
     async def drop_unread_parts(self) -> None:
-        """When the run has ended. Its trace keeps what the model read, and the rest could be megabytes."""
+        """Drop the whole of each cut result once the run has ended.
+
+        It could be megabytes, and the trace does not need it.
+        """
         for step in self.steps.values():
             if step.detail.get(read_more.WHOLE):
                 step.detail |= {read_more.WHOLE: ""}

@@ -1,4 +1,4 @@
-"""What may run, what needs approval, and what is blocked. The same for every run, whatever started it."""
+"""Decide what may run, what needs approval and what is blocked, in the same way for every run."""
 
 import json
 import re
@@ -27,13 +27,16 @@ _SEARCHES_THE_WEB = re.compile(
 class Verdict:
     kind: Literal["run", "ask", "block"]
     reason: str | None = None
-    """For the model if it is blocked; for the approver if it asks."""
+    """The model reads this if the call is blocked, and the approver reads it if the call needs approval."""
     grantable: bool = False
     """A standing grant would let it run."""
 
 
 def class_of(tool: Tool, rules: Sequence[ToolRules]) -> Effect:
-    """The operator's word, else the server's. Of several the strictest holds, so delegating loosens nothing."""
+    """Class a tool as the operator does, or else as its server does.
+
+    The strictest wins, so delegating loosens nothing.
+    """
     effects = (effect for each in rules for effect in _set_for(tool, each.classes))
     return max(effects, key=get_args(Effect).index, default=tool.effect)
 
@@ -44,7 +47,10 @@ def approval_for(tool: Tool, rules: Sequence[ToolRules]) -> ApprovalSetting:
 
 
 def reads_open_web(tool: Tool, rules: ServerRules) -> bool:
-    """The operator's word. MCP has no hint for this, so otherwise the tool's name or first sentence decides."""
+    """Say whether a tool reads the open web.
+
+    MCP has no hint for this, so the operator or the tool's wording decides.
+    """
     if tool.effect != "read" or rules.private:
         return False
     summary = re.split(r"[.\n]", tool.description.strip(), maxsplit=1)[0]
@@ -55,7 +61,7 @@ def reads_open_web(tool: Tool, rules: ServerRules) -> bool:
 def judge(
     tool: Tool, arguments: Arguments, plan: Plan, setting: ApprovalSetting, *, granted: bool, stray: str | None = None
 ) -> Verdict:
-    """`stray` says how the call reaches further than its model may, if it does."""
+    """Decide whether a call runs, asks or is blocked. `stray` says how it reaches further than its model may."""
     writes = tool.effect != "read"
     if writes and plan.writes == "read":
         return _block("this schedule is read-only. Say in your report what you would have done.")
@@ -73,7 +79,7 @@ def judge(
 
 
 def _set_for(tool: Tool, table: Mapping[str, T]) -> list[T]:
-    """A tool's own line wins over a pattern."""
+    """Return the settings that apply to a tool. Its own line wins over a pattern."""
     names = {tool.name, tool.own_name or tool.name}
     own = [table[name] for name in names if name in table]
     return own or [value for pattern, value in table.items() if any(fnmatchcase(name, pattern) for name in names)]
@@ -84,7 +90,7 @@ def _block(reason: str) -> Verdict:
 
 
 def _deletes_or_sends(tool: Tool, arguments: Arguments) -> bool:
-    """By its class, its name, or the first word of an argument, as in an HTTP method or an SQL statement."""
+    """Judge a call by its class, its name, or the first word of an argument, such as an HTTP method or an SQL verb."""
     if tool.effect == "destructive" or (tool.effect == "write" and tool.open_world):
         return True
     name = re.sub(r"(?<=[a-z])(?=[A-Z])", "_", tool.own_name or tool.name)

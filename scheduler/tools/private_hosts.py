@@ -1,4 +1,4 @@
-"""Which requests may enter the operator's own network."""
+"""Decide which requests may enter the operator's own network."""
 
 import asyncio
 
@@ -17,7 +17,7 @@ _LOOKUP_SECONDS = 5
 
 
 async def network_for(duly: Installation, url: str) -> Network:
-    """The private hosts that a request for this address may reach, redirects included.
+    """Return the private hosts that a request for this address may reach, redirects included.
 
     Its host must be listed, or the address itself allowed by an admin.
     A public address gets none, since whoever runs its site could redirect to any port and path.
@@ -40,12 +40,12 @@ async def check(duly: Installation, url: str) -> None:
 
 
 async def is_private_source(duly: Installation, url: str) -> bool:
-    """Whether what duly fetches there is not the open web: it takes a secret, or is on a private host."""
+    """Say whether an address is outside the open web, because it takes a secret or is on a private host."""
     return masked(duly.mask(url)) != url or await network_for(duly, url) != PUBLIC_ONLY
 
 
 async def is_private(url: str, *, if_unknown: bool = False) -> bool:
-    """By the form of its host's name, or by what that name resolves to."""
+    """Say whether a host is private, by the form of its name or by what that name resolves to."""
     if not addresses.looks_public(host := _host(url).removesuffix(".")):
         return True
     try:
@@ -60,7 +60,7 @@ def _whole(url: str) -> str:
 
 
 def _host(url: str) -> str:
-    """As duly's own client reads it."""
+    """Return the host as duly's own client reads it."""
     try:
         return URL(_whole(url)).raw_host or ""
     except ValueError:

@@ -15,7 +15,7 @@ from scheduler.model.tool import Arguments
 
 
 def misfit(schema: Arguments, arguments: Arguments | None) -> str | None:
-    """How the arguments break the schema, if they do."""
+    """Say how the arguments break the schema, or return None if they fit."""
     # With an empty registry, a `$ref` in a server's schema is never fetched.
     validator = validators.validator_for(schema, Draft202012Validator)(schema, registry=Registry())
     try:
@@ -26,13 +26,13 @@ def misfit(schema: Arguments, arguments: Arguments | None) -> str | None:
 
 
 def unknown_keys(schema: Arguments, edited: Arguments, original: Arguments) -> list[str]:
-    """The keys that an edit has added and the schema does not name.
+    """Return the keys that an edit has added and the schema does not name.
 
     Most schemas allow such keys, and most servers then drop them, so a misspelt one would be lost without a word.
     """
 
     def parts(each: Any, seen: frozenset[str] = frozenset()) -> Iterator[Arguments]:
-        """A schema, and all that it is composed of."""
+        """Yield a schema, and all that it is composed of."""
         if isinstance(each, list):
             yield from (part for member in each for part in parts(member, seen))
         elif isinstance(each, dict):

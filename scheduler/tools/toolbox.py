@@ -1,4 +1,4 @@
-"""The tools that one agent has in one run. A tool that is not in here does not exist for it."""
+"""A toolbox holds the tools that one agent has in one run. No other tool exists for that agent."""
 
 import asyncio
 from collections.abc import Iterable, Sequence
@@ -20,23 +20,28 @@ class _NotSetUp(Refusal):
 
 
 @dataclass(frozen=True)
-class Offer:
+class ToolEntry:
+    """This is a tool in a toolbox, with where it comes from and the rules for calling it."""
+
     tool: Tool
     source: str
     approval: ApprovalSetting
     caution: str | None = None
-    """For whoever is asked to approve a call."""
+    """This is shown to whoever is asked to approve a call."""
     open_web: bool = False
     """It reads the public web, so what it is given goes out and what it returns is no secret."""
 
 
+Offer = ToolEntry  # SHIM
+
+
 @dataclass
 class Toolbox:
-    offers: dict[str, Offer] = field(default_factory=dict)
+    entries: dict[str, ToolEntry] = field(default_factory=dict)
     missing: list[str] = field(default_factory=list)
-    """A sentence for each source that could not be had. It does not take the others down."""
+    """This has a sentence for each source that could not be opened. Such a source does not take the others down."""
     unset: list[str] = field(default_factory=list)
-    """The same for servers that the schedule does not ask for by name, and that are not set up for it."""
+    """This has one for each server that is not set up for the schedule, and that the schedule does not name."""
 
 
 async def open_toolbox(
@@ -47,7 +52,7 @@ async def open_toolbox(
     only: str | None = None,
     patience: float | None = None,
 ) -> Toolbox:
-    """For the last of `agents`, each of which has delegated to the next. `only` names the one source wanted."""
+    """Gather the tools of the last of `agents`, each of which delegated to the next. `only` names a single source."""
     duly = attempt.duly
     narrowings = [[*patterns, *ALWAYS] for patterns in (agents[-1].tools, attempt.plan.tools)]
     setting = Setting(attempt, owner, agents[-1])
@@ -80,8 +85,8 @@ async def open_toolbox(
                 rules = [duly.config.rules(source), *agents]
                 classed = replace(tool, effect=policy.class_of(tool, rules))
                 open_web = source == FETCH or policy.reads_open_web(classed, duly.config.rules(source))
-                offer = Offer(classed, source, policy.approval_for(tool, rules), open_web=open_web)
-                toolbox.offers.setdefault(tool.name, offer)
+                entry = ToolEntry(classed, source, policy.approval_for(tool, rules), open_web=open_web)
+                toolbox.entries.setdefault(tool.name, entry)
     toolbox.missing.sort()
     return toolbox
 

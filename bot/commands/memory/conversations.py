@@ -1,4 +1,4 @@
-"""Talking to an agent: in a report's thread, or in direct messages. Each person's turns are runs of their own."""
+"""People talk to an agent in a report's thread or in direct messages. Each person's turns are runs of their own."""
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
@@ -30,7 +30,7 @@ _TURNS = 20
 
 @dataclass(frozen=True)
 class Report:
-    """What a thread is about."""
+    """This is the delivered report that a thread is about."""
 
     run: Run
     schedule: Schedule
@@ -38,7 +38,7 @@ class Report:
 
 
 def thread_of(db: Session, chat: str, parent: str) -> str | None:
-    """The address of the conversation that a reply to `parent` belongs to, if it belongs to any."""
+    """Return the address of the conversation that a reply to `parent` belongs to, if it belongs to any."""
     address = under(chat, parent)
     if report := report_at(db, address):
         return report.schedule.conversation or address
@@ -52,7 +52,7 @@ def report_at(db: Session, address: str) -> Report | None:
 
 
 def turns_in(db: Session, thread: str) -> list[tuple[Run, Schedule]]:
-    """The latest that were answered, oldest first."""
+    """Return a thread's latest answered turns, oldest first."""
     theirs = Run.schedule_id.in_([each.id for each in schedules.in_conversation(db, thread)])
     return history.turns(db, theirs, after=0, limit=_TURNS, newest=True)
 
@@ -105,7 +105,7 @@ async def _plan(asker: Asker, text: str, report: Report | None, *, is_private: b
 
 
 async def _channels(asker: Asker, text: str, about: Plan | None) -> dict[str, str]:
-    """In private, those that they name or that the report read. Elsewhere, no private channel but this one."""
+    """Find the channels that the person names or the report read. Outside a direct message, refuse private ones."""
     known, here = {**(about.channels if about else {}), **asker.mentions}, asker.address or ""
     try:
         found, _ = await destinations.sources(asker, text, known, list(about.channels) if about else None)
@@ -130,7 +130,7 @@ def _context(db: Session, thread: str, report: Report | None, person_id: int, *,
 
 
 def _of_report(db: Session, report: Report, person_id: int, *, is_private: bool) -> Iterator[str]:
-    """What was delivered, and of the rest only what everyone there could have read for themselves."""
+    """Yield what was delivered, and of the rest only what everyone there could have read for themselves."""
     run, schedule, notice = report.run, report.schedule, report.delivery.notice
     said = notice.get("text") or f"{notice.get('title')}\n{notice.get('detail')}"
     yield f"## The report of {notice['schedule_name']}\n{said[:_ROOM]}"
@@ -151,5 +151,5 @@ def _of_report(db: Session, report: Report, person_id: int, *, is_private: bool)
 
 
 def _shared(texts: Sequence[str]) -> list[str]:
-    """Each cut to its share of the room."""
+    """Cut each text to its share of the room."""
     return [text[: _ROOM // len(texts)] for text in texts]

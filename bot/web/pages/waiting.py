@@ -74,7 +74,9 @@ async def settle(
         if verb in ("deny", "answer"):
             await (Deny if verb == "deny" else AnswerQuestion)(number=number, text=typed).perform(asker)
         else:
-            await Approve(number=number, edit=typed if verb == "amend" else None, always=verb == "always").perform(asker)
+            await Approve(number=number, edit=typed if verb == "amend" else None, always=verb == "always").perform(
+                asker
+            )
     except Unknown:
         raise
     except decisions.Repeated:

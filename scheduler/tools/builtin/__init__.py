@@ -1,4 +1,4 @@
-"""The tools that need no server."""
+"""These tools need no server."""
 
 from collections.abc import Callable, Sequence
 
@@ -25,6 +25,6 @@ ALWAYS = ("skills", "knowledge", "memory", "checklist", "health")
 """These are part of an agent or of its job, however its tools are narrowed."""
 
 NO_EVIDENCE = ("ask_owner", "skills", "memory", "checklist", THE_BOX)
-"""Using these is not looking at anything."""
+"""A call of one of these does not count as looking at anything."""
 
 __all__ = ["ALWAYS", "BUILT_IN", "NO_EVIDENCE", "Setting"]

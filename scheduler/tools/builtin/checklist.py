@@ -1,4 +1,4 @@
-"""The agent's own account of its progress."""
+"""With this tool an agent gives its own account of its progress."""
 
 from collections.abc import Sequence
 

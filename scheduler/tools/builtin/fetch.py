@@ -30,7 +30,7 @@ def tools(setting: Setting) -> Sequence[Tool]:
 
 
 async def read(attempt: Attempt, url: str) -> str | list[Entry]:
-    """All of a page's text, or a feed's entries."""
+    """Return all of a page's text, or a feed's entries."""
     network = await private_hosts.network_for(attempt.duly, url)
     async with web.request("GET", url, network, SECONDS) as response:
         document = await web.document_of(response)
@@ -51,7 +51,7 @@ async def _fetch(attempt: Attempt, arguments: Arguments) -> str:
 
 
 async def _news(attempt: Attempt, entries: list[Entry], page: int) -> str:
-    """A feed has pages of its own, so that only the entries that the model was given count as seen."""
+    """Return a page of a feed's new entries. Only those that the model was given count as seen."""
     db, by_key = attempt.duly.db, {feeds.Key(entry.identity, entry.version): entry for entry in entries}
     changed_at = {key: entry.changed_at for key, entry in by_key.items()}
     new, unversioned = await db.read(feeds.compare, attempt.schedule.real_id, changed_at)

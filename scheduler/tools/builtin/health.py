@@ -1,4 +1,4 @@
-"""What a heartbeat can always look at: its owner's own schedules."""
+"""This tool shows a heartbeat how its owner's own schedules are doing."""
 
 from collections.abc import Sequence
 

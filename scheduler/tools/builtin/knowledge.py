@@ -47,7 +47,7 @@ def _search(files: tuple[tuple[Path, int], ...], query: str) -> str:
 
 @lru_cache(maxsize=16)
 def _index(files: tuple[tuple[Path, int], ...]) -> tuple[bytes, str]:
-    """The index, and a sentence for each file that is not in it. Built again only when a file has changed."""
+    """Return the index, and a sentence for each file that is not in it. It is rebuilt only when a file changes."""
     unreadable = []
     with closing(sqlite3.connect(":memory:")) as index:
         index.execute("CREATE VIRTUAL TABLE passages USING fts5(file, text, tokenize = 'porter unicode61')")

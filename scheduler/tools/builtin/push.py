@@ -39,12 +39,12 @@ def tools(setting: Setting) -> Sequence[Tool]:
 
 
 def as_asked(tool: Tool) -> Arguments:
-    """The schema of what the agent gives. duly adds the rest."""
+    """Return the schema of the arguments that the agent gives. duly adds the rest."""
     return object_schema(repository=tool.schema["properties"]["repository"], message=_MESSAGE)
 
 
 def completed(asked: Arguments, base: str, patch: str) -> Arguments:
-    """The same changes get the same branch, and others never do."""
+    """Add the arguments that duly supplies. The same changes get the same branch, and others never do."""
     words = re.findall(r"[a-z0-9]+", asked["message"].strip().partition("\n")[0].lower())
     mark = hashlib.sha256(f"{base}{patch}".encode()).hexdigest()[:7]
     branch = "duly/" + "-".join([*(word[:15] for word in words[:5]), mark])

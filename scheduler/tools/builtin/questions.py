@@ -1,4 +1,4 @@
-"""Ask the owner. `call_tool` turns each question into a request, so the tool itself never executes."""
+"""Ask the owner. `call_tool` stores each question for a person to answer, so the tool itself never executes."""
 
 from scheduler.model.tool import Arguments, Tool, ToolError, object_schema
 

@@ -1,4 +1,4 @@
-"""What a built-in tool knows of the run that it serves."""
+"""A built-in tool is given this, to know about the run that it serves."""
 
 from dataclasses import dataclass
 

@@ -1,4 +1,4 @@
-"""Skills: folders with a SKILL.md. The agent sees what each is for, and loads one when it needs it."""
+"""A skill is a folder with a SKILL.md. The agent sees what each is for, and loads one when it needs it."""
 
 import asyncio
 from collections.abc import Sequence
@@ -45,7 +45,7 @@ def tools(setting: Setting) -> Sequence[Tool]:
 
 
 def _purpose(path: Path) -> str:
-    """The description in its front matter, or else its first words."""
+    """Return the description in a skill's front matter, or else its first words."""
     text = text_of(path).lstrip()
     try:
         return str(next(yaml.safe_load_all(text))["description"]).strip()[:1024]
