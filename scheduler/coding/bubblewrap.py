@@ -92,3 +92,6 @@ class BoxView:
         }
         for path in sorted(shown | covers):
             yield ("--size", 4096, "--tmpfs", path) if path in covers else ("--ro-bind", path, path)
+
+
+Walls = BoxView  # SHIM

@@ -11,6 +11,7 @@ from urllib.parse import urlsplit
 from scheduler.base.errors import Refusal
 from scheduler.coding.presets import hosts_of
 from scheduler.config.files import Agent, Workspace, filled
+from scheduler.config.platforms import SPECS
 from scheduler.core.access import Actor
 from scheduler.core.installation import Installation
 from scheduler.model.plan import Plan
@@ -87,7 +88,8 @@ def _holds_a_secret(duly: Installation, workspace: Workspace, path: Path, text: 
 
 def _of_duly(duly: Installation, agent: Agent) -> Iterator[str]:
     own = duly.settings
-    secrets = [own.slack_bot_token, own.slack_app_token, own.telegram_bot_token, own.smtp_url, own.database_url]
+    secrets = [each for spec in SPECS.values() for each in own.secrets_of(spec).values()]
+    secrets += [own.smtp_url or "", own.database_url or ""]
     for variable in _holding(duly, agent, list(filter(None, secrets))):
         yield f"would get one of duly's own secrets as {variable}"
     if http := own.variables.get("DULY_HTTP"):
