@@ -28,7 +28,7 @@ from scheduler.model.tool_sources import OWN_TOOLS, THE_BOX
 from scheduler.tools.builtin import push
 from scheduler.tools.call import Call, Caller, call_tool
 from scheduler.tools.schema import misfit
-from scheduler.tools.toolbox import ToolEntry, Toolbox
+from scheduler.tools.toolbox import Toolbox, ToolEntry
 from storage.tables import Step, StepState
 
 _RECEIVED = "Received. End your turn now."

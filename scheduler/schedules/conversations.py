@@ -5,18 +5,18 @@ from dataclasses import dataclass
 
 from sqlalchemy.orm import Session
 
-from scheduler.core.requester import Requester
-from scheduler.schedules import destinations
-from scheduler.schedules.plan_text import shown_text
 from scheduler.base.errors import Refusal
+from scheduler.config.platforms import built_in_sources, with_channels
 from scheduler.core import access
+from scheduler.core.requester import Requester
 from scheduler.core.transaction import Transaction
 from scheduler.lifecycle import lifecycle
 from scheduler.lifecycle.lifecycle import Blueprint, Busy
 from scheduler.model.plan import Plan, channel_names
 from scheduler.model.platform import Gone, chat_of, under
 from scheduler.model.preferences import DEFAULT_AGENT
-from scheduler.config.platforms import built_in_sources, with_channels
+from scheduler.schedules import destinations
+from scheduler.schedules.plan_text import shown_text
 from scheduler.timing import Recurrence
 from storage.execution import history, steps
 from storage.messaging import messages

@@ -20,7 +20,7 @@ from scheduler.tools import policy, reach, read_more
 from scheduler.tools.builtin import questions
 from scheduler.tools.journal import Journal
 from scheduler.tools.schema import misfit
-from scheduler.tools.toolbox import ToolEntry, Toolbox, open_toolbox
+from scheduler.tools.toolbox import Toolbox, ToolEntry, open_toolbox
 from storage.execution import approvals
 from storage.tables import Approval, Schedule, Step
 
