@@ -14,7 +14,7 @@ from scheduler.config.files import Agent
 from scheduler.model.outcome import Fault, RunFailed
 from scheduler.tools.journal import Journal
 from storage.access.spending import Bill
-from storage.tables import Step
+from storage.tables import Step, StepDetail
 
 _RESPONSE = TypeAdapter(ModelResponse)
 
@@ -55,7 +55,7 @@ class ModelCaller:
                 # The rest of this attempt stays with the fallback.
                 del self.names[0]
                 passed_over.append(str(failure))
-        detail = {
+        detail: StepDetail = {
             "response": _RESPONSE.dump_python(response, mode="json"),
             "thinking": response.thinking,
             "input_tokens": sum(each.usage.input_tokens for each, _ in billed),

@@ -8,6 +8,7 @@ from contextlib import suppress
 from datetime import datetime
 from itertools import count
 from math import isfinite
+from typing import Unpack
 
 from acp import schema
 
@@ -16,11 +17,11 @@ from scheduler.base.moments import counted, now
 from scheduler.coding.acp import SERVER
 from scheduler.coding.prior_boxes import BOX, CUT_OFF
 from scheduler.model.outcome import Fault, RunFailed
-from scheduler.model.tool import RESULT_LIMIT, Arguments, bounded
+from scheduler.model.tool import RESULT_LIMIT, bounded
 from scheduler.model.tool_sources import OWN_TOOLS
 from scheduler.providers import prices
 from scheduler.tools.call import Call
-from storage.tables import Step, StepState
+from storage.tables import Step, StepDetail, StepState
 
 ToolNews = schema.ToolCallStart | schema.ToolCallProgress
 
@@ -46,7 +47,9 @@ class BoxSteps:
     def next_key(self) -> str:
         return f"{self._number}.{next(self._places)}"
 
-    async def note(self, name: str, source: str, result: str, state: StepState = "done", **detail: object) -> Step:
+    async def note(
+        self, name: str, source: str, result: str, /, state: StepState = "done", **detail: Unpack[StepDetail]
+    ) -> Step:
         step = Call(self.next_key(), name, {}).as_step()
         step.state, step.result = state, bounded(self._mask(result))
         step.detail |= {"source": source, **detail}
@@ -80,7 +83,7 @@ class BoxSteps:
         """Store and charge what has come since the last call, and give what the agent said in that time."""
         said, total = "".join(self._said).strip(), min(usage.total_tokens, 10**9) if usage else 0
         output = min(total, usage.output_tokens or 0) if usage else 0
-        detail = {
+        detail: StepDetail = {
             "thinking": bounded(self._mask("".join(self._thought))) or None,
             "input_tokens": total - output,
             "output_tokens": output,
@@ -140,7 +143,7 @@ class BoxSteps:
         if is_new or has_ended or (step.detail["arguments"] and not before["arguments"]):
             await self._work.journal.write(step)
 
-    def _detail(self, told: dict[str, object]) -> Arguments:
+    def _detail(self, told: dict[str, object]) -> StepDetail:
         given = self._mask(json.dumps(told.get("raw_input", {}), ensure_ascii=False))
         arguments = {"input": given[:_LONGEST_ARGUMENTS]}
         with suppress(ValueError):
@@ -153,7 +156,8 @@ class BoxSteps:
         # A command that exits with an error has run all the same: that is how an audit says that it found something.
         if failed and told.get("kind") == "execute":
             result, failed = f"It ended with an error.\n{result}", False
-        step.detail |= {"effect": "read"} if told.get("kind") in _LOOKS else {}
+        if told.get("kind") in _LOOKS:
+            step.detail["effect"] = "read"
         step.state, step.result = "failed" if failed else "done", bounded(self._mask(result))
 
 

@@ -3,6 +3,7 @@
 import json
 from collections import Counter
 from dataclasses import dataclass
+from typing import Literal
 
 from sqlalchemy.orm import Session
 
@@ -143,7 +144,7 @@ def why_closed(approval: Approval) -> str | None:
 async def _settle(
     requester: Requester,
     approval: Approval,
-    state: ApprovalState,
+    state: Literal["approved", "denied", "answered"],
     whole_card: bool,
     *,
     words: str | None = None,
@@ -154,13 +155,13 @@ async def _settle(
     words, by = requester.duly.mask(words).strip() or None if words else None, requester.actor.id
     proposed = await requester.duly.db.read(approvals.on_card, approval.card or 0) if whole_card else [approval]
     values = {"state": state, "decided_by": by, "result": words, "edited": edited}
-    action = "edited and approved" if edited is not None else state
 
     def decide(tx: Transaction) -> list[Approval]:
         won = [each for each in proposed if approvals.decide(tx.db, each.id, tx.now, **values)]
         for each in won:
             arguments = json.dumps(each.arguments if edited is None else edited, ensure_ascii=False)
-            tx.audit(by, action, each.schedule_id, detail=f"{each.tool} {arguments}" + (f": {words}" if words else ""))
+            detail = f"{each.tool} {arguments}" + (f": {words}" if words else "")
+            tx.audit(by, state if edited is None else "edited and approved", each.schedule_id, detail=detail)
             if always:
                 schedule = tx.db.get_one(Schedule, each.schedule_id)
                 schedule.grants = sorted({*(schedule.grants or ()), each.tool})

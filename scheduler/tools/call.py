@@ -22,7 +22,7 @@ from scheduler.tools.journal import Journal
 from scheduler.tools.schema import misfit
 from scheduler.tools.toolbox import Toolbox, ToolEntry, open_toolbox
 from storage.execution import approvals
-from storage.tables import Approval, Schedule, Step
+from storage.tables import Approval, ApprovalDetail, Schedule, Step, StepDetail
 
 log = logging.getLogger(__name__)
 
@@ -63,7 +63,7 @@ class Call:
     """This is the model's reason for the call."""
 
     def as_step(self) -> Step:
-        detail = {"arguments": self.arguments, "note": self.note}
+        detail: StepDetail = {"arguments": self.arguments, "note": self.note}
         return Step(key=self.key, kind="tool", name=self.name, detail=detail, started_at=now())
 
 
@@ -82,13 +82,14 @@ async def _made(caller: Caller, call: Call) -> Step:
     if call.name == read_more.NAME and entry is None:
         return await journal.write(read_more.answer(step, journal.steps))
     if entry is None or (fault := misfit(entry.tool.schema, call.arguments)):
-        step.detail |= {"source": entry.source, "effect": entry.tool.effect} if entry else {}
+        if entry:
+            step.detail |= {"source": entry.source, "effect": entry.tool.effect}
         step.detail |= {"private": False}
         step.state, step.result = "failed", f"Invalid {fault}" if entry else f"There is no tool called {call.name}."
         return await journal.write(step)
     tool = entry.tool
     step.detail |= {"source": entry.source, "effect": tool.effect}
-    step.detail |= await reach.marks(journal, entry, call.arguments)
+    step.detail |= await reach.marks(journal, entry, call.arguments)  # type: ignore[typeddict-item]  # SHIM
     if caller.context == "browsing" and step.detail["private"]:
         step.state, step.result = "blocked", _NOT_OPEN
         return await journal.write(step)
@@ -178,7 +179,7 @@ def _admit(tx: Transaction, caller: Caller, entry: ToolEntry, call: Call, step: 
     verdict = _verdict(caller, entry, call, takes_grants and call.name in (schedule.grants or ()), stray)
     is_question = entry.source == _QUESTIONS
 
-    def request(kind: str, arguments: Arguments, **detail: object) -> None:
+    def request(kind: str, arguments: Arguments, detail: ApprovalDetail) -> None:
         ids = {"schedule_id": schedule.id, "run_id": run.id, "step_key": call.key}
         tx.db.add(Approval(**ids, kind=kind, tool=call.name, arguments=arguments, detail=detail))
 
@@ -192,7 +193,7 @@ def _admit(tx: Transaction, caller: Caller, entry: ToolEntry, call: Call, step: 
     elif is_question:
         step.state = "waiting"
         for question in call.arguments["questions"]:
-            request("question", question)
+            request("question", question, {})
     elif earlier := _made_before(tx, caller, call):
         step.state, step.result = "blocked", earlier
     elif verdict.kind == "run":
@@ -200,10 +201,16 @@ def _admit(tx: Transaction, caller: Caller, entry: ToolEntry, call: Call, step: 
     else:
         # The model can go on without a write's outcome, but not without a read's.
         step.state, step.result = ("waiting", None) if entry.tool.effect == "read" else ("queued", QUEUED)
-        about = {"source": entry.source, "effect": entry.tool.effect, "schema": entry.tool.schema, "note": call.note}
-        caution = " ".join(filter(None, [verdict.reason, entry.caution])) or None
-        grantable = verdict.grantable and takes_grants
-        request("call", call.arguments, **about, agents=caller.agents, caution=caution, grantable=grantable)
+        detail = ApprovalDetail(
+            source=entry.source,
+            effect=entry.tool.effect,
+            schema=entry.tool.schema,
+            note=call.note,
+            agents=list(caller.agents),
+            caution=" ".join(filter(None, [verdict.reason, entry.caution])) or None,
+            grantable=verdict.grantable and takes_grants,
+        )
+        request("call", call.arguments, detail)
 
 
 def is_same_call(call: Call, name: str, arguments: object) -> bool:

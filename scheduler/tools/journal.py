@@ -41,6 +41,6 @@ class Journal:
         It could be megabytes, and the trace does not need it.
         """
         for step in self.steps.values():
-            if step.detail.get(read_more.WHOLE):
-                step.detail |= {read_more.WHOLE: ""}
+            if step.detail.get("whole"):
+                step.detail |= {"whole": ""}
                 await self.attempt.record(lambda tx, changed: steps.save(tx.db, changed), step)

@@ -11,16 +11,13 @@ NAME = "read_more"
 DESCRIPTION = "Read another part of a result that was cut."
 SCHEMA = object_schema(result={"type": "string"}, part={"type": "integer", "minimum": 1})
 
-WHOLE = "whole"
-"""The key in a step's detail that holds all of a result that was cut, until the run ends."""
-
 
 def cut(step: Step) -> None:
     """If the result is too long for a model, leave its first part, and keep the whole beside it."""
     whole = step.result or ""
-    is_a_part = WHOLE in step.detail or "continues" in step.detail
+    is_a_part = "whole" in step.detail or "continues" in step.detail
     if step.kind == "tool" and len(whole) > RESULT_LIMIT and not is_a_part:
-        step.detail |= {WHOLE: whole}
+        step.detail |= {"whole": whole}
         step.result = _part(step, 1)
 
 
@@ -31,11 +28,13 @@ def answer(step: Step, earlier: Mapping[str, Step]) -> Step:
         return _refuse(step, f"Invalid {fault}")
     source, number = earlier.get(arguments["result"]), int(arguments["part"])
     # A delegate knows only what it was told, so it must not read the results of other agents.
-    if source is None or WHOLE not in source.detail or _agent_of(source) != _agent_of(step):
+    if source is None or "whole" not in source.detail or _agent_of(source) != _agent_of(step):
         return _refuse(step, "None of your results was cut under that name.")
     if number > _count(source):
         return _refuse(step, f"The last part is {_count(source)}.")
-    step.detail |= {key: source.detail[key] for key in ("source", "private", "own") if key in source.detail}
+    for key in ("source", "private", "own"):
+        if key in source.detail:
+            step.detail[key] = source.detail[key]
     step.detail["continues"] = source.key
     step.state, step.result = "done", _part(source, number)
     return step
@@ -51,12 +50,11 @@ def _agent_of(step: Step) -> str:
 
 
 def _count(step: Step) -> int:
-    return math.ceil(len(step.detail[WHOLE]) / RESULT_LIMIT)
+    return math.ceil(len(step.detail["whole"]) / RESULT_LIMIT)
 
 
 def _part(step: Step, number: int) -> str:
-    whole: str = step.detail[WHOLE]
-    text = whole[(number - 1) * RESULT_LIMIT : number * RESULT_LIMIT]
+    text = step.detail["whole"][(number - 1) * RESULT_LIMIT : number * RESULT_LIMIT]
     if number == _count(step):
         return text
     call = f'`{NAME}` with result="{step.key}" and part={number + 1}'

@@ -43,6 +43,8 @@ class Toolbox:
     unset: list[str] = field(default_factory=list)
     """This has one for each server that is not set up for the schedule, and that the schedule does not name."""
 
+    offers = property(lambda self: self.entries)  # SHIM
+
 
 async def open_toolbox(
     attempt: Attempt,
