@@ -89,7 +89,7 @@ async def _made(caller: Caller, call: Call) -> Step:
         return await journal.write(step)
     tool = entry.tool
     step.detail |= {"source": entry.source, "effect": tool.effect}
-    step.detail |= await reach.marks(journal, entry, call.arguments)  # type: ignore[typeddict-item]  # SHIM
+    step.detail |= await reach.marks(journal, entry, call.arguments)
     if caller.context == "browsing" and step.detail["private"]:
         step.state, step.result = "blocked", _NOT_OPEN
         return await journal.write(step)

@@ -15,8 +15,8 @@ from scheduler.runs.attempt import Attempt
 from scheduler.tools import private_hosts, provenance
 from scheduler.tools.builtin import BUILT_IN, memory
 from scheduler.tools.journal import Journal
-from scheduler.tools.toolbox import Offer
-from storage.tables import Step
+from scheduler.tools.toolbox import ToolEntry
+from storage.tables import Step, StepDetail
 
 Context = Literal["open", "private", "browsing"]
 """What an agent began with: nothing private, something private, or only the brief, as the built-in delegate does."""
@@ -36,46 +36,46 @@ def holds_private(journal: Journal, context: Context) -> bool:
     return any(step.detail.get("private", True) for step in answered)
 
 
-async def marks(journal: Journal, offer: Offer, arguments: Arguments) -> dict[str, bool]:
+async def marks(journal: Journal, entry: ToolEntry, arguments: Arguments) -> StepDetail:
     """For a step's detail: whether its result is `private`, and whether it is a server's `own` data."""
-    if offer.source == FETCH:
+    if entry.source == FETCH:
         return {"private": await private_hosts.is_private_source(journal.attempt.duly, arguments["url"].strip())}
-    if offer.open_web or offer.tool.name in _RETURN_NO_DATA:
+    if entry.open_web or entry.tool.name in _RETURN_NO_DATA:
         return {"private": False}
-    return {"private": True, "own": offer.source not in BUILT_IN and not _foreign_targets(offer, arguments)}
+    return {"private": True, "own": entry.source not in BUILT_IN and not _foreign_targets(entry, arguments)}
 
 
-async def objection(journal: Journal, context: Context, offer: Offer, arguments: Arguments) -> str | None:
+async def objection(journal: Journal, context: Context, entry: ToolEntry, arguments: Arguments) -> str | None:
     """Why this call reaches too far, or None if it does not."""
-    if not (offer.tool.open_world or offer.open_web):
+    if not (entry.tool.open_world or entry.open_web):
         return None
     is_private = holds_private(journal, context)
-    if is_private and offer.open_web and offer.source != FETCH:
+    if is_private and entry.open_web and entry.source != FETCH:
         return "It would search the web after the run has read private data."
     steps = [step for step in journal.steps.values() if context != "browsing" or step.key.startswith(BROWSING)]
-    if chosen := _chosen(journal.attempt, offer, arguments):
-        chosen = addresses.unnamed(chosen, await asyncio.to_thread(_given_back, steps, offer, arguments))
+    if chosen := _chosen(journal.attempt, entry, arguments):
+        chosen = addresses.unnamed(chosen, await asyncio.to_thread(_given_back, steps, entry, arguments))
     if chosen and not is_private:
         chosen = await _not_followable(chosen, steps, journal.attempt.duly.config.network)
     return f"The brief does not name {', '.join(address[:200] for address in chosen[:5])}." if chosen else None
 
 
-def _chosen(attempt: Attempt, offer: Offer, arguments: Arguments) -> list[str]:
+def _chosen(attempt: Attempt, entry: ToolEntry, arguments: Arguments) -> list[str]:
     """The call's addresses that neither the owner nor the operator named."""
-    is_read, network = offer.tool.effect == "read", attempt.duly.config.network
+    is_read, network = entry.tool.effect == "read", attempt.duly.config.network
     # In a read of a server's own data, an email address only says whose records are wanted.
-    used = addresses.in_arguments(arguments, accounts=offer.open_web or not is_read)
+    used = addresses.in_arguments(arguments, accounts=entry.open_web or not is_read)
     brief = provenance.owners_words(attempt)
     chosen = addresses.unnamed(used, addresses.named_in(brief))
-    if _reads_own_data(offer):
+    if _reads_own_data(entry):
         chosen = addresses.unnamed(chosen, [*addresses.words_in(brief), *filter(addresses.is_bare_path, chosen)])
     colleagues = (each for each in chosen if addresses.is_mailbox(each) and network.lists(addresses.host_of(each)))
     return chosen if is_read else addresses.unnamed(chosen, colleagues)
 
 
-def _reads_own_data(offer: Offer) -> bool:
+def _reads_own_data(entry: ToolEntry) -> bool:
     """In such a call, a `host` or an `endpoint` is often just the name of a record."""
-    return offer.tool.effect == "read" and not offer.open_web
+    return entry.tool.effect == "read" and not entry.open_web
 
 
 async def _not_followable(chosen: list[str], steps: list[Step], network: Network) -> list[str]:
@@ -89,22 +89,22 @@ def _is_web_address(address: str) -> bool:
     return address.startswith(("http://", "https://"))
 
 
-def _given_back(steps: list[Step], offer: Offer, arguments: Arguments) -> list[str]:
+def _given_back(steps: list[Step], entry: ToolEntry, arguments: Arguments) -> list[str]:
     """The addresses that this tool may be given because of where they came from."""
-    if offer.source == "send_email":
+    if entry.source == "send_email":
         # A link in a mail is only delivered, as one in a report is.
         return list(filter(_is_web_address, provenance.supplied(steps, provenance.is_source)))
 
     def is_own(step: Step) -> bool:
-        return bool(step.detail.get("own")) and step.detail["source"] == offer.source
+        return bool(step.detail.get("own")) and step.detail["source"] == entry.source
 
     own = provenance.supplied(steps, is_own)
-    if _reads_own_data(offer):
+    if _reads_own_data(entry):
         own |= provenance.supplied(steps, is_own, addresses.labels_in)
-    return addresses.unnamed(own, _foreign_targets(offer, arguments))
+    return addresses.unnamed(own, _foreign_targets(entry, arguments))
 
 
-def _foreign_targets(offer: Offer, arguments: Arguments) -> list[str]:
+def _foreign_targets(entry: ToolEntry, arguments: Arguments) -> list[str]:
     """Strangers write into tickets and mailboxes, so a server is not sent out to an address just for holding it.
 
     Its own site is known by its name, as `acme.sentry.io` is for the server `sentry`.
@@ -112,5 +112,5 @@ def _foreign_targets(offer: Offer, arguments: Arguments) -> list[str]:
     return [
         address
         for address in addresses.targets(arguments)
-        if not _is_web_address(address) or addresses.host_of(address).split(".")[-2:-1] != [offer.source.lower()]
+        if not _is_web_address(address) or addresses.host_of(address).split(".")[-2:-1] != [entry.source.lower()]
     ]

@@ -32,9 +32,6 @@ class ToolEntry:
     """It reads the public web, so what it is given goes out and what it returns is no secret."""
 
 
-Offer = ToolEntry  # SHIM
-
-
 @dataclass
 class Toolbox:
     entries: dict[str, ToolEntry] = field(default_factory=dict)
