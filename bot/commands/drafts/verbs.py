@@ -6,7 +6,6 @@ from datetime import timedelta
 from typing import Annotated, Any
 
 from pydantic import Field
-from scheduler.core.idempotency import Stamp, once_for
 
 from bot.cards import text_card
 from bot.chat import Answer, Reply
@@ -19,6 +18,7 @@ from bot.commands.schedules.records import ScheduleRecord, WholeScheduleRecord, 
 from bot.commands.verb import Flag, OnSchedule, Route, Verb
 from scheduler.base.errors import Refusal
 from scheduler.base.moments import now
+from scheduler.core.idempotency import Stamp, once_for
 from scheduler.lifecycle import lifecycle
 from scheduler.model.options import Options
 from scheduler.schedules import editing
