@@ -1,5 +1,6 @@
-"""Words to a recurrence, to instants, and back to words. Pure: `now` is always an argument."""
+"""Turn words into a recurrence, into instants, and back into words. Only `named_days` reads the clock."""
 
+from scheduler.timing.amending import amend
 from scheduler.timing.errors import Ambiguous, NotUnderstood, Reading, TimingError
 from scheduler.timing.recurrence import Recurrence
 from scheduler.timing.request import Request, parse_request
@@ -12,6 +13,7 @@ __all__ = [
     "Recurrence",
     "Request",
     "TimingError",
+    "amend",
     "find_zone",
     "parse_request",
 ]

@@ -1,4 +1,4 @@
-"""The three ways in which a request fails to become a recurrence."""
+"""The ways in which a request fails to become a recurrence."""
 
 from collections.abc import Mapping
 from typing import NamedTuple
@@ -14,6 +14,17 @@ class TimingError(Refusal):
 
 class NotUnderstood(TimingError):
     """The grammar found no timing, or could not place a word. Other words for the same thing may work."""
+
+
+class UnknownDay(TimingError):
+    """The words are not the day or the month that a command expected."""
+
+
+class TooMuch(TimingError):
+    """The text has too many numbers and dates to search."""
+
+    def __init__(self) -> None:
+        super().__init__("That has too many numbers and dates to search. Give the timing, then “::”, then the task.")
 
 
 class Reading(NamedTuple):

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from math import inf
+from typing import NamedTuple
 
 from scheduler.timing.days import ALL_MONTHS, DAY, HOUR, MINUTE, Days, Unit
 from scheduler.timing.explain_days import days_text, exclusion_texts, listed
@@ -16,16 +17,37 @@ MOST_MONTHS = 9
 SHORTEST_WINDOW = 5  # Fewer times than this read better as a list.
 
 
+class Wording(NamedTuple):
+    """The words for each part of a timetable. `times` is empty unless every day has the same list of times."""
+
+    days: str
+    times: str = ""
+    start: str = ""
+    end: str = ""
+    exceptions: str = ""
+
+    def __str__(self) -> str:
+        return ", ".join(filter(None, (f"{self.days} {self.times}".strip(), self.start, self.end, self.exceptions)))
+
+
+def wording_of(timetable: Timetable) -> Wording | None:
+    return _repeating(timetable) if timetable.rules else _singles(timetable)
+
+
 def explain(timetable: Timetable) -> str | None:
-    text = _repeating(timetable) if timetable.rules else _singles(timetable)
-    if text is None or len(text) > MAX_LENGTH:
+    wording = wording_of(timetable)
+    if wording is None or len(text := str(wording)) > MAX_LENGTH:
         return None
     return f"{text[0].upper()}{text[1:]} ({zone_label(timetable.zone)})"
 
 
 def moment_text(timetable: Timetable, moment: float) -> str:
+    return " ".join(_day_and_time(timetable, moment))
+
+
+def _day_and_time(timetable: Timetable, moment: float) -> tuple[str, str]:
     local = timetable.local(moment)
-    return f"{day_text(local.toordinal())} at {clock_text(seconds_of(local) + local.microsecond / 1e6)}"
+    return day_text(local.toordinal()), f"at {clock_text(seconds_of(local) + local.microsecond / 1e6)}"
 
 
 def length_text(seconds: float) -> str:
@@ -33,14 +55,16 @@ def length_text(seconds: float) -> str:
     return f"{seconds / size:.10g} {name}{'s' * (seconds != size)}"
 
 
-def _singles(timetable: Timetable) -> str | None:
+def _singles(timetable: Timetable) -> Wording | None:
     if timetable.exclusions != NO_EXCLUSIONS or any(timetable.local(moment).fold for moment in timetable.singles):
         return None
-    lead = "once on" if len(timetable.singles) == 1 else "on"
-    return f"{lead} {' and on '.join(moment_text(timetable, moment) for moment in timetable.singles)}"
+    if len(timetable.singles) == 1:
+        day, time = _day_and_time(timetable, timetable.singles[0])
+        return Wording(f"once on {day}", time)
+    return Wording(" and ".join(f"on {moment_text(timetable, moment)}" for moment in timetable.singles))
 
 
-def _repeating(timetable: Timetable) -> str | None:
+def _repeating(timetable: Timetable) -> Wording | None:
     rules = timetable.rules
     until, *other_ends = {rule.until for rule in rules}
     exclusions = timetable.exclusions
@@ -49,18 +73,18 @@ def _repeating(timetable: Timetable) -> str | None:
         missing = Days(months=tuple(month for month in ALL_MONTHS if month not in months))
         exclusions = exclusions._replace(patterns=(*exclusions.patterns, *[missing] * bool(missing.months)))
         rules = tuple(rule._replace(days=rule.days._replace(months=())) for rule in rules)
-    body = _every(rules[0].step) if len(rules) == 1 and rules[0].step else _clauses(rules)
+    body = Wording(_every(rules[0].step)) if len(rules) == 1 and rules[0].step else _clauses(rules)
     exceptions = exclusion_texts(exclusions)
     bounds = _bounds(timetable, until)
     if body is None or exceptions is None or bounds is None or other_ends or timetable.singles:
         return None
     if rules[0].step and any(pattern.unit is Unit.WEEKLY for pattern in timetable.exclusions.patterns):
         return None
-    return ", ".join([body, *bounds, *([f"except {listed(exceptions)}"] if exceptions else [])])
+    return Wording(body.days, body.times, *bounds, f"except {listed(exceptions)}" if exceptions else "")
 
 
-def _bounds(timetable: Timetable, until: float) -> list[str] | None:
-    bounds = []
+def _bounds(timetable: Timetable, until: float) -> tuple[str, str] | None:
+    start = end = ""
     elapsed = bool(timetable.rules[0].step)
     cycling = [rule for rule in timetable.rules if rule.days.interval > 1]
     if elapsed or cycling or timetable.start != open_start(timetable.zone):
@@ -73,7 +97,7 @@ def _bounds(timetable: Timetable, until: float) -> list[str] | None:
             return None
         local = timetable.local(first)
         midnight = timetable._replace(start=-inf).after(first - seconds_of(local) - 1)
-        bounds.append(
+        start = (
             f"starting {moment_text(timetable, first) if elapsed or midnight != first else day_text(local.toordinal())}"
         )
     if until != inf:
@@ -81,11 +105,11 @@ def _bounds(timetable: Timetable, until: float) -> list[str] | None:
         if local.fold:
             return None
         whole_day = seconds_of(local) == DAY - 1
-        bounds.append(f"until {day_text(local.toordinal()) if whole_day else moment_text(timetable, until)}")
-    return bounds
+        end = f"until {day_text(local.toordinal()) if whole_day else moment_text(timetable, until)}"
+    return start, end
 
 
-def _clauses(rules: Sequence[Rule]) -> str | None:
+def _clauses(rules: Sequence[Rule]) -> Wording | None:
     if any(rule.step or (rule.tick and DAY % (rule.tick * rule.ticks)) for rule in rules):
         return None
     if len({(rule.days.unit, rule.days.interval) for rule in rules if rule.days.interval > 1}) > 1:
@@ -96,17 +120,18 @@ def _clauses(rules: Sequence[Rule]) -> str | None:
     clauses = []
     for (pattern, all_day), seconds in times.items():
         days = days_text(pattern)
-        said = _all_day(sorted(seconds)) if all_day else _times(sorted(seconds))
+        said = [(True, text) for text in _all_day(sorted(seconds))] if all_day else _times(sorted(seconds))
         if days is None or not said:
             return None
-        for text in said:
-            stepped = text.startswith("every")
+        for stepped, text in said:
+            if not stepped and len(times) == 1 == len(said):
+                return Wording(days, text)
             clauses.append(
                 text
                 if stepped and days == "every day" and len(times) == 1 == len(said)
                 else f"{days}{',' * stepped} {text}"
             )
-    return "; ".join(clauses)
+    return Wording("; ".join(clauses))
 
 
 def _all_day(times: list[int]) -> list[str]:
@@ -119,17 +144,18 @@ def _all_day(times: list[int]) -> list[str]:
     return [f"every hour at {listed(f':{minute:02}' for minute in minutes)}"]
 
 
-def _times(times: list[int]) -> list[str]:
+def _times(times: list[int]) -> list[tuple[bool, str]]:
+    """Return the words for these times, each with whether it is an interval."""
     windows, loose = [], []
     while times:
         run = _even_run(times)
         if len(run) >= SHORTEST_WINDOW and run.step >= MINUTE:
-            windows.append(f"{_every(run.step)} from {clock_text(run[0])} to {clock_text(run[-1])}")
+            windows.append((True, f"{_every(run.step)} from {clock_text(run[0])} to {clock_text(run[-1])}"))
             times = times[len(run) :]
         else:
             loose.append(times[0])
             times = times[1:]
-    return windows + ([f"at {listed(map(clock_text, loose))}"] if loose else [])
+    return windows + ([(False, f"at {listed(map(clock_text, loose))}")] if loose else [])
 
 
 def _even_run(times: list[int]) -> range:

@@ -4,11 +4,13 @@ from dataclasses import dataclass
 from datetime import datetime, timedelta, timezone
 from functools import lru_cache
 from itertools import takewhile
+from math import inf
 from zoneinfo import ZoneInfo
 
 from scheduler.timing import rfc5545
+from scheduler.timing.days import Days
 from scheduler.timing.explain import explain
-from scheduler.timing.timetable import Timetable
+from scheduler.timing.timetable import Timetable, open_start
 from scheduler.timing.zones import find_zone
 
 _NEVER = "NEVER;TZID="
@@ -51,6 +53,29 @@ class Recurrence:
     @property
     def repeats(self) -> bool:
         return bool(self.timetable.rules) or len(self.timetable.singles) > 1
+
+    def in_zone(self, zone: ZoneInfo) -> "Recurrence":
+        """Return the same wall-clock times in another zone. The end stays the same instant."""
+        if self.is_never:
+            return Recurrence.never(zone)
+        old = self.timetable
+
+        def moved(moment: float) -> float:
+            return old.local(moment).replace(tzinfo=zone).timestamp()
+
+        start = datetime.fromtimestamp(moved(old.start), zone)
+        rules = tuple(rule.counted_from(start) if rule.step else rule for rule in old.rules)
+        exclusions = old.exclusions._replace(moments=frozenset(map(moved, old.exclusions.moments)))
+        return Recurrence(Timetable(zone, moved(old.start), rules, tuple(map(moved, old.singles)), exclusions))
+
+    @property
+    def routine(self) -> tuple[Days, int] | None:
+        """Return its days and its time of day in seconds, if it has one of each and no start, end or exception."""
+        timetable = self.timetable
+        if len(timetable.rules) != 1 or timetable != Timetable(self.zone, open_start(self.zone), timetable.rules):
+            return None
+        rule = timetable.rules[0]
+        return None if rule.tick or rule.until < inf or len(rule.times()) > 1 else (rule.days, rule.times()[0])
 
     def after(self, instant: datetime) -> datetime | None:
         """The first occurrence strictly later than `instant`."""

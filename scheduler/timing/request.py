@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass
 from datetime import datetime, timedelta
+from typing import Literal, NamedTuple
 from zoneinfo import ZoneInfo
 
 from scheduler.timing.errors import TimingError
@@ -10,13 +11,34 @@ from scheduler.timing.recurrence import Recurrence
 MAX_LENGTH = 12_000
 
 
+Guess = Literal["default_time", "default_day", "meaning"]
+
+
+class Assumption(NamedTuple):
+    """Something that the words left open, and how the preview says that it was settled."""
+
+    kind: Guess
+    text: str
+
+
 @dataclass(frozen=True)
 class Request:
+    """The task and the timing that a text asks for."""
+
     task: str  # as typed; "" when the text is timing only
     recurrence: Recurrence
-    assumptions: tuple[str, ...] = ()  # for the preview: "09:00, as no time was given"
+    assumed: tuple[Assumption, ...] = ()
     relative: bool = False  # It counts from `now`, so parse it again at Confirm.
     needs_zone: bool = True  # False if the text names a zone, or the instants are the same in all.
+
+    @property
+    def assumptions(self) -> tuple[str, ...]:
+        """Return the text of each assumption, such as "09:00, as no time was given"."""
+        return tuple(each.text for each in self.assumed)
+
+    @property
+    def lacks_time(self) -> bool:
+        return any(each.kind == "default_time" for each in self.assumed)
 
 
 def parse_request(text: str, *, now: datetime, zone: ZoneInfo, min_gap: timedelta = timedelta(minutes=5)) -> Request:

@@ -4,12 +4,11 @@ import re
 from datetime import date, datetime, timedelta
 from zoneinfo import ZoneInfo
 
-from scheduler.timing.errors import Ambiguous, NotUnderstood, TimingError
+from scheduler.timing.errors import Ambiguous, NotUnderstood, TimingError, TooMuch
 from scheduler.timing.explain import length_text, moment_text
 from scheduler.timing.grammar import parts
 from scheduler.timing.grammar.cursor import Cursor
 from scheduler.timing.grammar.phrases import find_phrases
-from scheduler.timing.grammar.skimming import TOO_MUCH
 from scheduler.timing.grammar.tokens import tokenise
 from scheduler.timing.meaning.compose import compose
 from scheduler.timing.meaning.setting import Setting
@@ -60,7 +59,7 @@ def _refusal(text: str, now: datetime, zone: ZoneInfo, min_gap: timedelta, quest
                 break
         return refusal
     except TimingError as error:
-        return None if str(error) == TOO_MUCH else error
+        return None if isinstance(error, TooMuch) else error
     return None
 
 

@@ -1,13 +1,18 @@
 """A timing as a form's controls, and back to the words that the grammar reads."""
 
 import calendar
-import re
 from collections.abc import Mapping
+from zoneinfo import ZoneInfo
 
 from bot.chat import Field
+from bot.commands.drafts.sentences import read_timing
 from bot.commands.schedules import schedule_cards
 from scheduler.base.errors import Refusal
-from scheduler.timing import Recurrence
+from scheduler.base.moments import now
+from scheduler.model.options import Options
+from scheduler.timing import Recurrence, amend
+from scheduler.timing.days import MINUTE, Days
+from scheduler.timing.hours import clock_text
 
 KEYS = ("repeat", "days", "day", "date", "time", "when")
 BLANK = {"repeat": "weekday", "time": "09:00", "days": "Monday", "day": "1st"}
@@ -21,23 +26,46 @@ _REPEATS = {
     "words": "In my own words",
 }
 _WEEKDAYS = {name: name for name in calendar.day_name}
+_SHORTEST_MONTH = 28
 _ENDINGS = {1: "st", 2: "nd", 3: "rd", 21: "st", 22: "nd", 23: "rd", 31: "st"}
 _MONTH_DAYS = {(day := f"{n}{_ENDINGS.get(n, 'th')}"): day for n in range(1, 32)} | {"last day": "Last day"}
-_DAY = "|".join(_WEEKDAYS)
-_SIMPLE = re.compile(
-    rf"Every (?:(?P<repeat>day|weekday)|(?P<days>(?:(?:{_DAY})(?:, | and )?)+)|month on the (?P<day>\d+\w\w|last day))"
-    r" at (?P<time>\d\d:\d\d)"
-)
 
 
 def values_of(recurrence: Recurrence) -> dict[str, str]:
-    words = schedule_cards.in_own_zone(recurrence)
-    values = BLANK | {"repeat": "words", "when": words}
-    if simple := _SIMPLE.fullmatch(words):
-        repeat = simple["repeat"] or ("week" if simple["days"] else "month")
-        days = ",".join(re.findall(_DAY, simple["days"] or BLANK["days"]))
-        values |= {"repeat": repeat, "time": simple["time"], "days": days, "day": simple["day"] or BLANK["day"]}
+    """Return the controls that say a recurrence, or its words where they can't."""
+    values = BLANK | {"repeat": "words", "when": schedule_cards.in_own_zone(recurrence)}
+    if routine := recurrence.routine:
+        days, seconds = routine
+        if seconds % MINUTE == 0 and (controls := _controls_for(days)):
+            values |= controls | {"time": clock_text(seconds)}
     return values
+
+
+def amended(words: str, before: str, zone: ZoneInfo) -> str:
+    """Return the whole timing that new words give the one that the form has so far."""
+    try:
+        recurrence = read_timing(Options(when=before), zone, now()).recurrence
+    except Refusal:
+        return words
+    return amend(recurrence, words, now())
+
+
+def _controls_for(days: Days) -> dict[str, str] | None:
+    if days.interval > 1 or days.months or days.weeks or days.yeardays or any(each.nth for each in days.weekdays):
+        return None
+    if days.monthdays:
+        day = max(days.monthdays)
+        in_every_month = days.monthdays == (day,) and -1 <= day <= _SHORTEST_MONTH and not days.positions
+        or_the_last = days.monthdays == tuple(range(_SHORTEST_MONTH, day + 1)) and days.positions == (-1,)
+        if days.weekdays or not (in_every_month or or_the_last):
+            return None
+        return {"repeat": "month", "day": "last day" if day < 0 else list(_MONTH_DAYS)[day - 1]}
+    if days.positions:
+        return None
+    names = [calendar.day_name[each.day] for each in days.weekdays] or list(_WEEKDAYS)
+    if names == list(_WEEKDAYS):
+        return {"repeat": "day"}
+    return {"repeat": "weekday"} if names == list(_WEEKDAYS)[:5] else {"repeat": "week", "days": ",".join(names)}
 
 
 def fields(values: Mapping[str, str]) -> list[Field]:

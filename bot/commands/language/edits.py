@@ -8,7 +8,6 @@ from zoneinfo import ZoneInfo
 from bot.commands.context import Asker, unquoted
 from bot.commands.drafts.options import JOB_OPTIONS, Options
 from bot.commands.drafts.validation import read_timing
-from bot.commands.language import retiming
 from bot.commands.language.closings import without_closing
 from bot.commands.language.jobs import MEANS_A_TIMING, read_task
 from bot.commands.language.options import split_clauses
@@ -16,7 +15,8 @@ from scheduler.base.errors import Refusal
 from scheduler.base.moments import now
 from scheduler.model.plan import Plan
 from scheduler.model.platform import platform_of
-from scheduler.timing import NotUnderstood, Recurrence, TimingError, find_zone
+from scheduler.timing import NotUnderstood, Recurrence, TimingError, amend, find_zone
+from scheduler.timing.amending import is_limit, is_part
 
 _PLACE = r"(?:#[\w-]+|dm|email|thread|history|terminal|[a-z]+:[\w/-]+)"
 _PLACES = re.compile(
@@ -34,6 +34,7 @@ _PHRASES: dict[str, dict[str, Any]] = {
     r"(?:stop\snotifying|don['’]t\snotify)(?:\sme)?": {"notify": False},
 }
 _ALIASES = {"timing": "when", "time": "when", "zone": "tz", "timezone": "tz", "where": "to", "destination": "to"}
+_MEANT_ONCE = re.compile(r"(?i)\bonce\b|\d{4}-\d\d-\d\d|DTSTART|COUNT=")
 _LONGEST_CHANGE = 2000
 _JOB_WORDS = ("text", "brief", "task")
 _NOT_EDITED = ("text", "task", "owner", "paused", "paused_until", "mentions", "reads")
@@ -68,22 +69,42 @@ def read(asker: Asker, words: str, plan: Plan, recurrence: Recurrence, *, is_pre
     if adds and "to" in values:
         values["to"] = [*plan.destinations, *([values["to"]] if isinstance(values["to"], str) else values["to"])]
     if "when" in values:
-        if adds and not retiming.is_limit(values["when"]):
+        if adds and not is_limit(values["when"]):
             raise Refusal("To add a time or a day, give its whole timing, as in: every weekday at 8:30 and 17:00")
-        values["when"] = retiming.whole(values["when"], recurrence)
+        values["when"] = _whole_timing(values["when"], recurrence)
     elif "text" in values:
-        retiming.check_still_repeats(values["text"], recurrence)
+        _check_still_repeats(values["text"], recurrence)
     return Options.of(values | {"mentions": asker.mentions})
 
 
 def given(asker: Asker, options: Options, plan: Plan, recurrence: Recurrence) -> Options:
     """The same for the CLI and the API. An option that was given as such wins over what a sentence says."""
     if options.when:
-        return options.but(when=retiming.whole(options.when, recurrence))
+        return options.but(when=_whole_timing(options.when, recurrence))
     if options.text:
         said = read(asker, options.text, plan, recurrence, is_previewed=False)
         return Options.of(said.given() | options.given("text"))
     return options
+
+
+def _whole_timing(words: str, recurrence: Recurrence) -> str:
+    if recurrence.repeats or recurrence.after(now()):
+        words = amend(recurrence, words, now())
+    _check_still_repeats(words, recurrence)
+    return words
+
+
+def _check_still_repeats(words: str, recurrence: Recurrence) -> None:
+    try:
+        new = read_timing(Options(text=words), recurrence.zone, now()).recurrence
+    except Refusal:
+        # The preview explains it.
+        return
+    if recurrence.repeats and not (new.repeats or new.is_never or _MEANT_ONCE.search(words)):
+        raise Refusal(
+            "It repeats now, and that would make it run only once. Give its whole timing, as in “every Friday at 9”, "
+            "or say “once on Friday”."
+        )
 
 
 def _as_setting(words: str, bare: str, plan: Plan) -> dict[str, Any] | None:
@@ -121,7 +142,7 @@ def _as_change(asker: Asker, words: str, plan: Plan, recurrence: Recurrence) -> 
 
 def _is_timing(words: str, recurrence: Recurrence) -> bool:
     with suppress(Refusal):
-        return retiming.is_part(words, recurrence) or not read_timing(Options(text=words), recurrence.zone, now()).task
+        return is_part(recurrence, words, now()) or not read_timing(Options(text=words), recurrence.zone, now()).task
     return False
 
 

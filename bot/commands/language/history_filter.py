@@ -8,6 +8,7 @@ from typing import get_args
 
 from bot.commands.context import Asker, NoSuchSchedule, Unfit, as_id
 from bot.commands.language import days
+from scheduler.timing.errors import UnknownDay
 from storage.execution.history import Filter
 from storage.tables import RunStatus, Schedule
 
@@ -29,7 +30,7 @@ async def read(asker: Asker, words: str) -> Filter:
     zone, is_open = asker.zone_or_utc, re.match(r"(?i)since\s|(?:in\s)?(?:the\s)?last\s(?=\d|week|month)", rest)
     try:
         day = days.past_day(rest[is_open.end() :] if is_open else rest, zone)
-    except Unfit:
+    except (Unfit, UnknownDay):
         if rest == words and not is_open:
             await asker.find(words)
         raise

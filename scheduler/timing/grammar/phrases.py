@@ -2,14 +2,13 @@
 
 from collections.abc import Callable
 
-from scheduler.timing.errors import TimingError
+from scheduler.timing.errors import TimingError, TooMuch
 from scheduler.timing.grammar import clocks, lengths, limits, vague
 from scheduler.timing.grammar.cursor import Cursor
 from scheduler.timing.grammar.dates import dates
 from scheduler.timing.grammar.notations import in_zone, notation
 from scheduler.timing.grammar.parts import Filler, Item, Part, Problem, Times
 from scheduler.timing.grammar.sentence import is_particle
-from scheduler.timing.grammar.skimming import TOO_MUCH
 from scheduler.timing.grammar.tokens import END
 from scheduler.timing.grammar.vocabulary import CALENDAR_WORDS, HABITS, words
 from scheduler.timing.grammar.weekdays import weekdays
@@ -134,7 +133,7 @@ def _joint(c: Cursor) -> str:
 
 def _part(c: Cursor, phrase: Phrase) -> Part | None:
     if c.effort < 0:
-        raise TimingError(TOO_MUCH)
+        raise TooMuch
     start = c.at
     rules = list(_RULES if phrase or _near_anchor(c) else _SELF_EVIDENT)
     rules.append(lambda c: in_zone(c, after_timing=bool(phrase)))

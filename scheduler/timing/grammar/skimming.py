@@ -2,12 +2,11 @@
 
 import re
 
-from scheduler.timing.errors import TimingError
+from scheduler.timing.errors import TooMuch
 from scheduler.timing.grammar.vocabulary import CALENDAR_WORDS, HABITS, PLURAL_WEEKDAYS, SENTENCE_ENDS, WEEKDAYS, words
 
 HEAD, TAIL = 170, 80
 MAX_TOKENS = 600
-TOO_MUCH = "That has too many numbers and dates to search. Give the timing, then “::”, then the task."
 
 _REACH = 16  # How far a sentence is followed, each way.
 _LEADS = HABITS | words(
@@ -31,7 +30,7 @@ def worth_reading(said: list[str]) -> list[tuple[int, int]]:
         else:
             stretches.append((first, last))
     if sum(last - first for first, last in stretches) > MAX_TOKENS:
-        raise TimingError(TOO_MUCH)
+        raise TooMuch
     return stretches
 
 

@@ -77,13 +77,13 @@ def _implied(cadence: Cadence, months: tuple[int, ...], anchor: date, setting: S
     if cadence.unit is Unit.DAILY:
         return pattern
     if cadence.quarters or (months and cadence.unit is Unit.YEARLY):
-        setting.assume("the 1st, as no day was given")
+        setting.assume("the 1st, as no day was given", "default_day")
         return pattern._replace(months=months or QUARTER_STARTS, monthdays=(1,))
     day = WEEKDAY_NAMES[anchor.weekday()].title() if is_weekly(pattern) else f"the {ordinal_text(anchor.day)}"
     if cadence.unit is Unit.YEARLY:
         day = f"{anchor.day} {MONTH_NAMES[anchor.month - 1].title()}"
     if anchor.toordinal() == setting.today:
-        setting.assume(f"{day}, as no day was given")
+        setting.assume(f"{day}, as no day was given", "default_day")
     return pattern.counted_from(anchor)._replace(phase=0)
 
 

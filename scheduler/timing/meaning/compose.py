@@ -114,7 +114,7 @@ def _without_start(lines: str, setting: Setting) -> Timetable:
         start = setting.later(now, parts.Offset(seconds=rule.step))
         return rfc5545.read(lines, setting.local(start))
     if not rule.tick and "BYHOUR" not in lines.upper():
-        setting.assume(f"{clock_text(rule.times()[0])}, as no time was given")
+        setting.assume(f"{clock_text(rule.times()[0])}, as no time was given", "default_time")
     if any(rule.ticks > 1 for rule in timetable.rules):
         timetable = rfc5545.read(_COUNT.sub("", lines), wall_time(setting.today, 0, setting.zone))
     else:

@@ -12,6 +12,7 @@ from scheduler.timing.grammar.cursor import Cursor
 from scheduler.timing.grammar.parts import Dates, Item, Offset, Period
 from scheduler.timing.grammar.periods import month_period
 from scheduler.timing.patterns import first_match, shifted
+from scheduler.timing.request import Assumption, Guess
 from scheduler.timing.rule import seconds_of, wall_time
 
 
@@ -21,7 +22,7 @@ class Setting:
     items: list[Item]
     now: datetime  # in `zone`
     zone: ZoneInfo
-    assumptions: list[str] = field(default_factory=list)
+    assumptions: list[Assumption] = field(default_factory=list)
     relative: bool = False
     needs_zone: bool = True
 
@@ -29,9 +30,9 @@ class Setting:
     def today(self) -> int:
         return self.now.toordinal()
 
-    def assume(self, note: str) -> None:
-        if note not in self.assumptions:
-            self.assumptions.append(note)
+    def assume(self, text: str, kind: Guess = "meaning") -> None:
+        if (assumption := Assumption(kind, text)) not in self.assumptions:
+            self.assumptions.append(assumption)
 
     def text_of(self, item: Item) -> str:
         return self.c.typed(item.first, item.last)

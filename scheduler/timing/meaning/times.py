@@ -20,7 +20,7 @@ def stated_times(clause: Clause, setting: Setting) -> list[float]:
         for name in names:
             setting.assume(f"{name} is {clock_text(DAY_PARTS[name] * HOUR)}")
         if not names:
-            setting.assume(f"{clock_text(DEFAULT_TIME)}, as no time was given")
+            setting.assume(f"{clock_text(DEFAULT_TIME)}, as no time was given", "default_time")
         return [DAY_PARTS[name] * HOUR for name in names] or [DEFAULT_TIME]
     if names:
         return _in_day_parts(clause.clocks, names)
