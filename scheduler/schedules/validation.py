@@ -162,10 +162,10 @@ def _check_gap(recurrence: Recurrence, plan: Plan) -> None:
 def _rezoned(recurrence: Recurrence, zone: ZoneInfo, at: datetime) -> Recurrence:
     """Return the same wall-clock times in another zone."""
     moved = recurrence.in_zone(zone)
+    if moved.is_never:
+        return moved
     # Reading it again refuses a time that has already passed there.
-    return (
-        moved if moved.is_never else parse_request(moved.to_text(), now=at, zone=zone, min_gap=timedelta()).recurrence
-    )
+    return parse_request(moved.to_text(), now=at, zone=zone, min_gap=timedelta(minutes=1)).recurrence
 
 
 def _task(requester: Requester, reader: Reader, options: Options, words: str | None) -> Task | None:
