@@ -1,8 +1,12 @@
 """Read a request at a fixed time and place: Tuesday 12 January 2027, 10:20 in Berlin."""
 
+import random
+from collections.abc import Sequence
 from datetime import datetime
 from pathlib import Path
 from zoneinfo import ZoneInfo
+
+import pytest
 
 from scheduler.timing import Recurrence, Request, parse_request
 
@@ -13,6 +17,15 @@ TABLES = Path(__file__).parent / "tables"
 
 def table(name: str) -> list[list[str]]:
     return [line.split(" | ") for line in (TABLES / name).read_text(encoding="utf-8").splitlines()]
+
+
+def sampled(rows: Sequence, size: int) -> list:
+    """Return the rows as test parameters, with all but a seeded sample marked `long`."""
+    quick = set(random.Random(0).sample(range(len(rows)), min(size, len(rows))))
+    return [
+        pytest.param(*row if isinstance(row, list) else [row], marks=() if at in quick else pytest.mark.long)
+        for at, row in enumerate(rows)
+    ]
 
 
 def read(text: str, now: datetime = NOW, zone: ZoneInfo = BERLIN) -> Request:

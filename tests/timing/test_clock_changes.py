@@ -70,10 +70,11 @@ def clock_changes(zone: ZoneInfo) -> list[date]:
     return [today.date() for today, tomorrow in pairwise(noons) if today.utcoffset() != tomorrow.utcoffset()]
 
 
-def test_in_every_zone_nothing_runs_twice_or_is_dropped():
-    zones = [ZoneInfo(key) for key in sorted(available_timezones() - {"localtime"})]
+@pytest.mark.parametrize("stride", [7, pytest.param(1, marks=pytest.mark.long)])
+def test_in_every_zone_nothing_runs_twice_or_is_dropped(stride):
+    zones = [ZoneInfo(key) for key in sorted(available_timezones() - {"localtime"})[::stride]]
     changes = [(zone, day) for zone in zones for day in clock_changes(zone)]
-    assert len(changes) > 300
+    assert len(changes) > 300 // stride
 
     for zone, day in changes:
         rule = f"DTSTART;TZID={zone.key}:{day:%Y%m%d}T000000\nRRULE:FREQ="

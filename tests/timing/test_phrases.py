@@ -10,7 +10,7 @@ from zoneinfo import ZoneInfo
 import pytest
 
 from scheduler.timing import Ambiguous, NotUnderstood, TimingError, parse_request
-from tests.timing.reading import BERLIN, NOW, assert_reads_back, described, occurrences, read, table
+from tests.timing.reading import BERLIN, NOW, assert_reads_back, described, occurrences, read, sampled, table
 
 HERE = Path(__file__).parent
 CASES = [json.loads(line) for line in (HERE / "cases.jsonl").read_text(encoding="utf-8").splitlines()]
@@ -18,7 +18,7 @@ CASES = [json.loads(line) for line in (HERE / "cases.jsonl").read_text(encoding=
 
 def cases(*expecting: str):
     chosen = [case for case in CASES if any(key in case["expect"] for key in expecting)]
-    return pytest.mark.parametrize("case", chosen, ids=[case["id"] for case in chosen])
+    return pytest.mark.parametrize("case", sampled(chosen, 100), ids=[case["id"] for case in chosen])
 
 
 def read_case(case):
@@ -48,7 +48,7 @@ def test_an_unclear_or_impossible_case_makes_no_schedule(case):
         read_case(case)
 
 
-@pytest.mark.parametrize(("text", "description"), table("timings.txt"))
+@pytest.mark.parametrize(("text", "description"), sampled(table("timings.txt"), 100))
 def test_a_timing_is_restated(text, description):
     request = read(text)
 
@@ -56,7 +56,7 @@ def test_a_timing_is_restated(text, description):
     assert_reads_back(request.recurrence)
 
 
-@pytest.mark.parametrize(("text", "description", "task"), table("tasks.txt"))
+@pytest.mark.parametrize(("text", "description", "task"), sampled(table("tasks.txt"), 100))
 def test_the_task_is_parted_from_the_timing(text, description, task):
     request = read(text)
 
@@ -228,9 +228,10 @@ def test_the_caller_sets_the_shortest_gap():
 
 
 @pytest.mark.parametrize("layout", ["{timing}, water the plants", "remind me {timing} to water the plants"])
-def test_no_timing_changes_its_meaning_beside_a_task(layout):
+@pytest.mark.parametrize("stride", [15, pytest.param(1, marks=pytest.mark.long)])
+def test_no_timing_changes_its_meaning_beside_a_task(layout, stride):
     changed = []
-    for timing, description in table("timings.txt"):
+    for timing, description in table("timings.txt")[::stride]:
         with suppress(TimingError):
             request = read(layout.format(timing=timing.rstrip(".")))
             if described(request) != description:

@@ -3,6 +3,7 @@ from datetime import UTC, datetime, timedelta
 from itertools import islice, pairwise
 from zoneinfo import ZoneInfo
 
+import pytest
 from dateutil.rrule import rrulestr
 from hypothesis import HealthCheck, assume, given, settings
 from hypothesis import strategies as st
@@ -10,9 +11,20 @@ from hypothesis import strategies as st
 from scheduler.timing import Ambiguous, Recurrence, TimingError, find_zone
 from tests.timing.reading import NOW, assert_reads_back, occurrences, read
 
-seeded = settings(
-    derandomize=True, database=None, deadline=None, max_examples=150, suppress_health_check=list(HealthCheck)
-)
+SEEDED = settings(derandomize=True, database=None, deadline=None, suppress_health_check=list(HealthCheck))
+
+
+def for_any(*strategies: st.SearchStrategy, examples: int = 150):
+    """Check a property on a few seeded examples, and on many in the long suite."""
+
+    def decorate(check):
+        @pytest.mark.parametrize("count", [examples // 10, pytest.param(examples, marks=pytest.mark.long)])
+        def test(count):
+            settings(SEEDED, max_examples=count)(given(*strategies)(check))()
+
+        return test
+
+    return decorate
 
 
 def one_of(choices: str) -> st.SearchStrategy[str]:
@@ -74,8 +86,7 @@ WORDS = one_of(
 )
 
 
-@seeded
-@given(st.tuples(DAYS, TIMES, LIMITS, ZONES).map(" ".join), NOWS)
+@for_any(st.tuples(DAYS, TIMES, LIMITS, ZONES).map(" ".join), NOWS)
 def test_words_are_described_and_stored_in_ways_that_read_back_the_same(text, now):
     try:
         request = read(text, now)
@@ -86,8 +97,7 @@ def test_words_are_described_and_stored_in_ways_that_read_back_the_same(text, no
     assert_reads_back(request.recurrence, now)
 
 
-@seeded
-@given(RULES, NOWS)
+@for_any(RULES, NOWS)
 def test_rules_agree_with_dateutil_where_clocks_do_not_change(rule, start):
     text = f"DTSTART:{start:%Y%m%dT%H%M%S}Z\n{rule}"
     recurrence = Recurrence.from_text(text)
@@ -98,8 +108,7 @@ def test_rules_agree_with_dateutil_where_clocks_do_not_change(rule, start):
     assert all(earlier < later for earlier, later in pairwise(found))
 
 
-@seeded
-@given(RULES, NOWS)
+@for_any(RULES, NOWS)
 def test_rules_are_described_and_stored_in_ways_that_read_back_the_same(rule, start):
     recurrence = Recurrence.from_text(f"DTSTART;TZID=America/New_York:{start:%Y%m%dT%H%M%S}\n{rule}")
     assume(recurrence.after(NOW))
@@ -107,8 +116,7 @@ def test_rules_are_described_and_stored_in_ways_that_read_back_the_same(rule, st
     assert_reads_back(recurrence)
 
 
-@seeded
-@given(RULES, st.integers(0, 20))
+@for_any(RULES, st.integers(0, 20))
 def test_catching_up_counts_what_stepping_would_visit(rule, missed):
     recurrence = Recurrence.from_text(f"DTSTART;TZID=Europe/Berlin:20270320T023000\n{rule}")
     due = occurrences(recurrence, missed + 1)
@@ -117,8 +125,7 @@ def test_catching_up_counts_what_stepping_would_visit(rule, missed):
     assert recurrence.catch_up(due[0], due[-1] + timedelta(seconds=59)) == (due[-1], len(due) - 1)
 
 
-@settings(seeded, max_examples=500)
-@given(st.lists(WORDS, max_size=9).map(" ".join) | st.text(max_size=30))
+@for_any(st.lists(WORDS, max_size=9).map(" ".join) | st.text(max_size=30), examples=500)
 def test_any_text_gives_a_future_occurrence_or_a_sentence(text):
     try:
         assert read(text).recurrence.after(NOW) > NOW
@@ -139,8 +146,7 @@ def answer(text: str) -> bool:
     return True
 
 
-@seeded
-@given(RULES, st.integers(0, 90), st.text("019,;:=-TZ \nx²", max_size=3))
+@for_any(RULES, st.integers(0, 90), st.text("019,;:=-TZ \nx²", max_size=3))
 def test_damaged_stored_text_is_refused_or_still_works(rule, at, damage):
     text = f"DTSTART;TZID=Europe/Berlin:20270104T083000\n{rule}"
     with suppress(TimingError):
@@ -149,8 +155,7 @@ def test_damaged_stored_text_is_refused_or_still_works(rule, at, damage):
         assert (recurrence.after(NOW) or datetime.max.replace(tzinfo=UTC)) > NOW
 
 
-@seeded
-@given(st.text(max_size=12) | one_of("../etc|Europe/|UTC+99|+5:3|America"))
+@for_any(st.text(max_size=12) | one_of("../etc|Europe/|UTC+99|+5:3|America"))
 def test_any_text_gives_a_loadable_zone_or_a_refusal(text):
     with suppress(TimingError):
         zone = find_zone(text)

@@ -5,7 +5,7 @@ from contextlib import suppress
 import pytest
 
 from scheduler.timing import TimingError
-from tests.timing.reading import read, table
+from tests.timing.reading import read, sampled, table
 
 TIMINGS = (
     "every day at 10:30",
@@ -24,24 +24,39 @@ TIMINGS = (
 )
 
 
-def misread(layout: str, task: str) -> list[str]:
-    """The requests that make a schedule, but not of that timing and the whole task."""
-    found = []
+def readings(layout: str, task: str) -> dict[str, bool]:
+    """Return the requests that make a schedule, each with whether it has that timing and the whole task."""
+    found = {}
     for timing in TIMINGS:
         for pause in ("", ","):
             text = layout.format(timing=timing, pause=pause, task=task)
             with suppress(TimingError):
                 request = read(text)
-                if (request.recurrence, request.task) != (read(timing).recurrence, task):
-                    found.append(text)
+                found[text] = (request.recurrence, request.task) == (read(timing).recurrence, task)
     return found
 
 
-@pytest.mark.parametrize("task", [task for (task,) in table("task_endings.txt")])
+def misread(layout: str, task: str) -> list[str]:
+    return [text for text, is_right in readings(layout, task).items() if not is_right]
+
+
+@pytest.mark.parametrize(
+    ("layout", "name", "floor"),
+    [("{task}{pause} {timing}", "task_endings.txt", 0.75), ("{timing}{pause} {task}", "task_beginnings.txt", 0.65)],
+)
+def test_most_of_these_requests_are_understood(layout, name, floor):
+    # A reader that refused everything would pass the other tests here.
+    tasks = table(name)[::5]
+    understood = sum(sum(readings(layout, task).values()) for (task,) in tasks)
+
+    assert understood >= floor * len(tasks) * len(TIMINGS) * 2
+
+
+@pytest.mark.parametrize("task", sampled(table("task_endings.txt"), 4))
 def test_the_end_of_a_task_stays_out_of_the_timing_after_it(task):
     assert misread("{task}{pause} {timing}", task) == []
 
 
-@pytest.mark.parametrize("task", [task for (task,) in table("task_beginnings.txt")])
+@pytest.mark.parametrize("task", sampled(table("task_beginnings.txt"), 4))
 def test_the_start_of_a_task_stays_out_of_the_timing_before_it(task):
     assert misread("{timing}{pause} {task}", task) == []

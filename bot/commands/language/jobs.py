@@ -2,10 +2,10 @@
 
 import re
 from collections.abc import Collection
-from dataclasses import dataclass, field, replace
-from typing import Any
+from dataclasses import replace
 
 from bot.commands.language.options import CHANNEL, check_conditions, split_clauses, split_name
+from scheduler.model.options import Task
 from scheduler.model.plan import Job
 
 _QUOTED = r"""["“„«'‘](?P<text>.+)["”“»'’]"""
@@ -30,14 +30,6 @@ READY_MADE: dict[str, tuple[Job, str]] = {
     "dream": ("dream", "every day at 03:00"),
 }
 """By name: the job, and its timing if none is given."""
-
-
-@dataclass(frozen=True)
-class Task:
-    job: Job
-    text: str
-    said: dict[str, Any] = field(default_factory=dict)
-    """Options that were given in words. `to` and `ping` hold labels."""
 
 
 def read_task(words: str, agents: Collection[str] = ()) -> Task | None:
