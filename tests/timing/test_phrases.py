@@ -115,7 +115,7 @@ def test_a_refusal_names_its_cause_and_is_not_worth_rewording(text, cause):
     with pytest.raises(TimingError, match=cause) as refused:
         read(text)
 
-    assert type(refused.value) is TimingError
+    assert not isinstance(refused.value, NotUnderstood | Ambiguous)
 
 
 def test_questions_follow_one_another_and_keep_the_task():
