@@ -3,8 +3,9 @@
 import typer
 
 from bot.cli.base import fail, print_json, put, warn
-from bot.cli.deciding import _card
 from bot.cli.wiring import Chats
+from bot.commands.approvals.approval_cards import list_card
+from bot.commands.approvals.verbs import ApprovalRecord
 from bot.commands.context import Asker
 from bot.commands.results import Decided, Started
 from bot.commands.schedules import queries, records
@@ -31,8 +32,8 @@ async def print_outcomes(asker: Asker, chats: Chats, decided: Decided, as_json: 
     await _wait(asker, chats, schedule.id, run_id)
     settled = [each for each in await asker.duly.db.read(approvals.of_run, run_id) if each.id in ids]
     run = await asker.duly.db.read(runs.get, run_id)
-    shown = [(approval, schedule.name) for approval in settled]
-    put(as_json, lambda: [records.approval_record(each, schedule) for each in settled], lambda: _card(shown))
+    shown = [(approval, schedule) for approval in settled]
+    put(as_json, lambda: [ApprovalRecord.of(each, schedule) for each in settled], lambda: list_card(shown))
     warn([f"Run {run.id} is now {run.status}."] if run and not as_json else [])
     raise typer.Exit(any(each.state in ("failed", "unknown", "cancelled") for each in settled))
 
