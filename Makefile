@@ -25,7 +25,7 @@ test-postgresql: .venv/.dev
 	$(BIN)/pytest -q -n auto --maxprocesses 8 --dist worksteal --postgresql -m '$(ON_POSTGRESQL)'
 
 test-split: .venv/.dev
-	unshare --net sh -c 'ip link set lo up && $(BIN)/pytest -q --postgresql --own-network tests/stories/test_split_network.py'
+	unshare --net sh -c 'ip link set lo up && $(BIN)/pytest -q --postgresql --own-network tests/leader/test_split_network.py'
 
 soak: .venv/.dev
 	$(BIN)/pytest -q -s -m soak --kills $(KILLS) --seed $(SEED)

@@ -59,8 +59,6 @@ class Reply:
     """It takes the place of the card whose button was pressed. Otherwise that card stays as it is."""
     private: bool = False
     """Nobody but the person who asked may see it."""
-    data: object = None
-    """The same as JSON, for the CLI."""
 
 
 @dataclass(frozen=True)

@@ -5,10 +5,10 @@ from dataclasses import replace
 from bot.cards import Button, Card, text_card
 from bot.commands.approvals.approval_cards import asking_card
 from bot.commands.findings.alert_cards import alert_card, group_card
-from bot.commands.schedules.schedule_cards import excerpt, linked
+from bot.commands.schedules.schedule_cards import linked
 from bot.markup import Block, code, paragraph, typed
 from bot.markup.markdown import from_markdown
-from scheduler.base.moments import counted
+from scheduler.base.moments import counted, excerpt
 from scheduler.model.notices import (
     Alert,
     Asking,

@@ -14,10 +14,10 @@ from scheduler.config.files import Budget, Budgets
 from scheduler.core.installation import Installation
 from scheduler.core.requester import Requester
 from scheduler.core.transaction import Transaction
+from scheduler.model.address import TERMINAL
 from scheduler.model.notices import Spending
 from scheduler.model.options import allowance_of
 from scheduler.model.plan import Plan
-from scheduler.model.platform import TERMINAL
 from storage import tables
 from storage.access import allowances, spending
 from storage.access.spending import UNITS, Amounts, Bill
@@ -126,8 +126,8 @@ class Payer:
             tx.send(notice, untold)
 
 
-class Purse(Payer):
-    """A purse is the payer of one run, which draws on its schedule's budget as well as on its owner's."""
+class BudgetReservation(Payer):
+    """A reservation is the payer of one run, which draws on its schedule's budget as well as on its owner's."""
 
     def __init__(
         self, duly: Installation, run_id: int, schedule: tables.Schedule, plan: Plan, accounts: Sequence[str]

@@ -17,8 +17,8 @@ from scheduler.base.moments import counted, day_and_time, now, spelled
 from scheduler.core import visibility
 from scheduler.core.access import Actor
 from scheduler.core.installation import Installation
+from scheduler.model.address import TERMINAL, Address
 from scheduler.model.plan import Plan
-from scheduler.model.platform import TERMINAL, platform_of
 from scheduler.runs.failures import WATCHDOG_REMEMBERED
 from storage.database import cause_of
 from storage.operations import health, leadership, outages
@@ -135,8 +135,8 @@ def _delivery(db: Session, duly: Installation, backlogs: Sequence[Backlog]) -> I
     by_platform, since = defaultdict[str, list[Backlog]](list), now() - STALLED_AFTER
     for backlog in backlogs:
         # Each webhook is someone's own server, so its errors are not those of a whole platform.
-        if backlog.waiting_since < since and not (backlog.error and platform_of(backlog.address) == "webhook"):
-            by_platform[platform_of(backlog.address)].append(backlog)
+        if backlog.waiting_since < since and not (backlog.error and Address(backlog.address).platform == "webhook"):
+            by_platform[Address(backlog.address).platform].append(backlog)
     for platform, waiting in by_platform.items():
         if not duly.find_platform(platform):
             continue
@@ -157,7 +157,7 @@ async def _of_destinations(
     duly: Installation, viewer: Actor | None, owner_id: int | None, backlogs: Sequence[Backlog]
 ) -> list[Problem]:
     def cause(backlog: Backlog) -> str | None:
-        platform = platform_of(backlog.address)
+        platform = Address(backlog.address).platform
         return backlog.error if duly.find_platform(platform) else f"{platform.title()} is not set up."
 
     held_up = {each.address: each for each in backlogs if cause(each)}

@@ -14,8 +14,8 @@ from bot.cli.database import opened
 from bot.commands import background, double_presses
 from bot.commands.dispatch import Dispatcher
 from bot.commands.drafts import preview_notes
-from bot.slack import Slack
-from bot.telegram import Telegram
+from bot.slack.adapter import Slack
+from bot.telegram.adapter import Telegram
 from bot.telegram.pace import Rate
 from scheduler.base import loops
 from scheduler.leader import leader, lock_watch

@@ -23,14 +23,20 @@ from bot.cli.database import open_database
 from bot.cli.wiring import installed
 from bot.commands.context import Asker
 from bot.commands.dispatch import Dispatcher
-from bot.commands.drafts.options import Options
-from bot.commands.exchange import importing
-from bot.commands.schedules import actions, queries, records
+from bot.commands.drafts.verbs import Add
+from bot.commands.language import sentences
+from bot.commands.runs import health, trace, usage
+from bot.commands.runs.records import RunRecord
+from bot.commands.schedules import queries
+from bot.commands.schedules.records import ScheduleRecord
 from bot.markup import plain_text
 from scheduler.approvals import waiting
 from scheduler.base.masking import Mask
 from scheduler.config.settings import load_settings
 from scheduler.core.access import OPERATOR
+from scheduler.model.options import Options
+from scheduler.runs.history import latest
+from scheduler.schedules import actions, editing
 from storage.execution import approvals, findings, runs
 from storage.messaging import deliveries
 from storage.scheduling import claims
@@ -137,15 +143,16 @@ class Duly:
         await self.until(has_them)
 
     async def add(self, text=None, **options):
-        schedule, _ = await importing.add(await self.operator(), Options.of({"text": text, **options}))
-        return records.schedule_record(schedule)
+        schedule = (await Add(options=Options.of({"text": text, **options})).perform(await self.operator())).schedule
+        return ScheduleRecord.of(schedule).model_dump()
 
     async def do(self, verb, name, *details):
         asker = await self.operator()
         return await getattr(actions, verb)(asker, await asker.find(name, even_removed=True), *details)
 
     async def edit(self, name, /, **options):
-        await self.do("edit", name, Options.of(options))
+        asker = await self.operator()
+        await editing.edit(asker, await asker.find(name, even_removed=True), Options.of(options), sentences)
 
     async def run(self, name, *instructions):
         await self.do("run", name, *instructions)
@@ -153,16 +160,23 @@ class Duly:
         return (await self.history(name))[-1]
 
     async def show(self, name):
-        return records.schedule_record(await (await self.operator()).find(name))
+        return ScheduleRecord.of(await (await self.operator()).find(name)).model_dump()
 
     async def listed(self):
-        return [records.schedule_record(schedule) for schedule in await queries.listed(await self.operator())]
+        return [ScheduleRecord.of(schedule).model_dump() for schedule in await queries.listed(await self.operator())]
 
     async def history(self, name=None):
         """Oldest first."""
         asker = await self.operator()
-        entries = await queries.history(asker, name and await asker.find(name, even_removed=True), 10_000)
-        return [records.run_record(*entry) for entry in reversed(entries)]
+        entries = await latest(asker, name and await asker.find(name, even_removed=True), 10_000)
+        return [RunRecord.of(*entry).model_dump() for entry in reversed(entries)]
+
+    async def trace(self, name):
+        asker = await self.operator()
+        return (await trace.trace(asker, await trace.run_number(asker, name))).model_dump()
+
+    async def usage(self):
+        return (await usage.usage(await self.operator())).model_dump()
 
     async def statuses(self, name=None):
         return [run["status"] for run in await self.history(name)]
@@ -174,7 +188,7 @@ class Duly:
         return plain_text(reply.card.blocks)
 
     async def _is_leading(self):
-        return not await queries.clock_warning(self.installation)
+        return not await health.clock_warning(self.installation)
 
 
 def _is_idle(db, platforms):

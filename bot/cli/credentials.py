@@ -10,7 +10,7 @@ from bot.cli.base import command, operator
 from scheduler.base.errors import Refusal
 from scheduler.base.moments import counted
 from scheduler.core import access, credentials
-from scheduler.model.platform import TERMINAL
+from scheduler.model.address import TERMINAL
 from storage.access import people
 
 

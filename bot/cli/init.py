@@ -8,10 +8,10 @@ from dotenv import dotenv_values, set_key
 from pydantic import ValidationError
 
 from bot.cli.base import command, operator, warn
-from bot.commands.people.invitations import VALID_FOR, invitation_link
 from scheduler.base.errors import Refusal, first_fault
 from scheduler.config.platforms import SPECS
 from scheduler.config.settings import groups, home, machine_zone
+from scheduler.people.invitations import VALID_FOR, invitation_link
 
 
 class _Form:

@@ -1,7 +1,7 @@
 """Make the flags of `add` and `edit` from the declarations of the options."""
 
 from collections.abc import Collection
-from typing import Annotated, Any
+from typing import Annotated
 
 import typer
 from pydantic import BaseModel
@@ -20,9 +20,6 @@ def parameters(left_out: Collection[str]) -> dict[str, object]:
     """Return the annotation of each option's flag, by its name. The sentence is positional, so it has no flag."""
     names = sorted(Options.offered("text", *left_out), key=lambda name: name in Preferences.model_fields)
     return {name: _annotation(name) for name in names}
-
-
-takes_options: Any = lambda **_: lambda twin: twin  # SHIM  # noqa: E731
 
 
 def _annotation(name: str) -> object:

@@ -23,7 +23,8 @@ from scheduler.jobs.execute import execute
 from scheduler.leader import upkeep
 from scheduler.leader.leader import GRACE, Leader, executing_under_lease, lead_or_stand_by, leading
 from scheduler.leader.runner import SingleRun
-from scheduler.model.platform import TERMINAL, Broken
+from scheduler.model.address import TERMINAL
+from scheduler.model.platform import Broken
 from storage.database import LostLeadership
 from storage.execution import runs
 from storage.tables import OPERATOR_ID
@@ -160,7 +161,10 @@ async def _listen(leader: Leader, chats: Collection[Chat], needs_a_chat: bool) -
 
 async def _serve_http(duly: Installation) -> None:
     if duly.settings.http:
-        await (await load("bot.web.server")).serve(duly, *duly.settings.http)
+        await load("bot.web.server")
+        from bot.web import server
+
+        await server.serve(duly, *duly.settings.http)
     await _forever()
 
 

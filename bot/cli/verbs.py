@@ -13,12 +13,12 @@ from bot.cli.base import AsJson, command, fail, operator, print_json, warn
 from bot.cli.wiring import Chats
 from bot.commands import registry
 from bot.commands.context import Asker
-from bot.commands.drafts.options import Options
 from bot.commands.results import Decided, File, Page, Started
 from bot.commands.verb import Flag, Verb
 from bot.commands.verb_lookup import check_usage
 from bot.markup import plain_text
 from bot.terminal.screen import harmless, show
+from scheduler.model.options import Options
 
 _CONFIRMING = ("confirm", "erase")
 _Yes = Annotated[bool, typer.Option("--yes", "-y", help="Confirm, where it asks.")]
@@ -91,7 +91,7 @@ async def _print(asker: Asker, chats: Chats, said: Verb[Any], *, yes: bool, as_j
 def _show(answer: Answer, as_json: bool) -> None:
     assert isinstance(answer, Reply)
     if as_json:
-        print_json({"text": plain_text(answer.card.blocks)} if answer.data is None else answer.data)
+        print_json({"text": plain_text(answer.card.blocks)})
     else:
         show(answer.card.blocks)
 

@@ -8,17 +8,18 @@ from bot.commands.approvals.approval_cards import list_card
 from bot.commands.approvals.verbs import ApprovalRecord
 from bot.commands.context import Asker
 from bot.commands.results import Decided, Started
-from bot.commands.schedules import queries, records
+from bot.commands.runs.records import RunRecord
 from bot.terminal.screen import harmless
+from scheduler.runs.history import one_run
 from storage.execution import approvals, history, runs
 
 
 async def print_run(asker: Asker, chats: Chats, started: Started, as_json: bool) -> None:
     await _wait(asker, chats, started.run.schedule_id, started.run.id)
-    done, schedule, deliveries = await queries.one_run(asker, started.run.id)
+    done, schedule, deliveries = await one_run(asker, started.run.id)
     files = await asker.duly.db.read(history.files_of, done.id) or {}
     if as_json:
-        print_json(records.run_record(done, schedule, deliveries))
+        print_json(RunRecord.of(done, schedule, deliveries))
     elif done.text or done.status in ("waiting", "queued"):
         print(harmless(done.text or f"Run {done.id} is waiting for a person. See: duly approvals"))
     warn([f"To get {name}: duly trace {done.id} --json | jq -j '.files[\"{name}\"]'" for name in files])

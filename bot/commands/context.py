@@ -7,12 +7,11 @@ from sqlalchemy.orm import Session
 
 from bot.chat import Attachment
 from bot.commands.language.closings import without_closing
-from scheduler.base.errors import Refusal, Unknown
+from scheduler.base.errors import Refusal, Unfit, Unknown
 from scheduler.config.platforms import is_account
 from scheduler.core import access, rights
 from scheduler.core.requester import Requester
-from scheduler.core.rights import Right
-from scheduler.core.rights import Use as Use  # SHIM
+from scheduler.core.rights import Right, Use
 from scheduler.model.address import Address
 from storage.access import people
 from storage.tables import Person, Schedule
@@ -20,10 +19,6 @@ from storage.tables import Person, Schedule
 _LONGEST_NAMING = 90
 
 _AROUND_A_NAME = re.compile(r"(?i)^(?:my|the)\s+(?:next\s+)?|(?:\s+(?:schedule|reminder))?(?:,?\s+(?:right now|now))*$")
-
-
-class Unfit(Refusal):
-    """The rest of the text does not fit its verb, so it may be a request that begins with that word."""
 
 
 class NoSuchSchedule(Unfit, Unknown):

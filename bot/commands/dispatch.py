@@ -10,16 +10,14 @@ from sqlalchemy.exc import OperationalError
 
 from bot.cards import Card, text_card
 from bot.chat import Answer, Origin, Reply, Spoken, Typed
-from bot.commands import registry
-from bot.commands.context import Asker, NoSuchSchedule, Unfit
+from bot.commands import messages, registry
+from bot.commands.context import Asker, NoSuchSchedule
 from bot.commands.double_presses import DoublePresses
 from bot.commands.drafts import editor, previews
-from bot.commands.language import messages
-from bot.commands.memory import conversations
 from bot.commands.people import home, invitations
 from bot.commands.rate_limit import Rate
 from bot.commands.verb_lookup import as_verb
-from scheduler.base.errors import Refusal
+from scheduler.base.errors import Refusal, Unfit
 from scheduler.base.loops import retry_on_db_error
 from scheduler.base.moments import now
 from scheduler.core import access
@@ -27,6 +25,7 @@ from scheduler.core.installation import Installation
 from scheduler.core.tenure import Tenure
 from scheduler.delivery import faults
 from scheduler.people.membership import review
+from scheduler.schedules import conversations
 from scheduler.timing import NotUnderstood
 from storage.access import people
 from storage.database import LostLeadership, cause_of
@@ -115,11 +114,11 @@ class Dispatcher:
         if not text and origin.has_forms:
             return await editor.new(asker)
         try:
-            return await as_verb(asker, text) or await previews.propose(asker, previews.wish_for(asker, text))
+            return await as_verb(asker, text) or await previews.propose(asker, previews.draft_for(asker, text))
         except Unfit as unfit:
             # Text is a verb only where the rest fits: "run the smoke tests every night" is a request.
             with suppress(NotUnderstood):
-                return await previews.preview(asker, previews.wish_for(asker, text))
+                return await previews.preview(asker, previews.draft_for(asker, text))
             raise unfit from None
 
     async def _hear(self, origin: Origin, typed: Typed, spoken: Spoken) -> Answer | None:

@@ -5,9 +5,10 @@ from typing import Any, get_args
 from bot.cards import Card
 from bot.chat import Reply
 from bot.commands import registry
-from bot.commands.context import Asker, Unfit
+from bot.commands.context import Asker
 from bot.commands.verb import Topic, Verb
 from bot.markup import Block, Span, code, paragraph
+from scheduler.base.errors import Unfit
 
 _EXAMPLES = (
     "every weekday at 8:30 summarize yesterday's threads in #support and post it to #leads",

@@ -6,9 +6,9 @@ from functools import cache
 from pathlib import Path
 from typing import Any, TypeVar
 
-from bot.chat import Answer, Reply
+from bot.chat import Answer
 from bot.commands.context import Asker
-from bot.commands.verb import VERBS, Topic, Verb
+from bot.commands.verb import VERBS, Verb
 from scheduler.base.errors import Refusal
 
 Handler = Callable[[Asker, str], Awaitable[Answer]]
@@ -20,10 +20,6 @@ P = TypeVar("P", bound=Prompting)
 
 BUTTONS: dict[str, Prompting] = {}
 """The buttons that are no verb, by the first part of their action."""
-SYNONYMS = {"delete": "remove", "timezone": "zone", "copy": "duplicate", "login": "web", "stop": "pause"}
-SYNONYMS |= dict.fromkeys(("change", "move", "reschedule"), "edit") | {"unpause": "resume", "hand": "handover"}
-SYNONYMS |= {"hand over": "handover", "turn off": "pause", "turn on": "resume"}
-SYNONYMS |= {f"{lead}my schedules": "list" for lead in ("", "list ", "show ", "show me ")}
 
 
 @cache
@@ -42,41 +38,6 @@ async def press(asker: Asker, action: str, text: str | None) -> Answer:
     if name not in BUTTONS:
         raise Refusal(f"That button does nothing any more. To see what I can do: {asker.how_to('help')}")
     return await BUTTONS[name](asker, subject, text)
-
-
-class Undeclared(Verb[Answer]):
-    asks_to_confirm = True
-
-    words: str = ""
-
-    @classmethod
-    async def read(cls, asker: Asker, words: str) -> Verb[Any]:
-        return cls(words=words)
-
-    def card(self, asker: Asker, result: Answer) -> Answer:
-        return result
-
-    def record(self, asker: Asker, result: Answer) -> object:
-        return result.data if isinstance(result, Reply) and result.data is not None else super().record(asker, result)
-
-
-def verb(name: str, heading: Topic, takes: str, summary: str) -> Callable[[H], H]:
-    """Wrap a verb that has no declaration yet. A declaration of the same word wins."""
-
-    def add(answer: H) -> H:
-        if name not in VERBS:
-
-            class Wrapped(Undeclared):
-                __doc__ = f"{summary[0].upper()}{summary[1:]}."
-                word, topic, usage = name, heading, takes
-                surfaces = ("chat",) if name in ("zone", "link", "unlink", "here") else ("chat", "cli")
-
-                async def run(self, asker: Asker) -> Answer:
-                    return await answer(asker, self.words)
-
-        return answer
-
-    return add
 
 
 def button(name: str) -> Callable[[H], H]:

@@ -7,10 +7,11 @@ from typing import Annotated, Any, ClassVar, Generic, Literal, Self, TypeVar
 from pydantic import BaseModel, ConfigDict, Field, ValidationError
 
 from bot.chat import Answer, Reply
-from bot.commands.context import Asker, Use
+from bot.commands.context import Asker
 from bot.commands.results import Said
 from bot.markup import plain_text
 from scheduler.base.errors import Refusal, first_fault
+from scheduler.core.rights import Use
 from storage.tables import Schedule
 
 R = TypeVar("R")

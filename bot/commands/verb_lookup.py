@@ -7,16 +7,16 @@ from typing import Any
 from bot.cards import text_card
 from bot.chat import Answer, Reply
 from bot.commands import registry
-from bot.commands.context import Asker, Unfit
+from bot.commands.context import Asker
 from bot.commands.drafts import previews
 from bot.commands.language.closings import without_closing, without_please
 from bot.commands.verb import Verb
-from scheduler.base.errors import Conflict, NotAllowed, Refusal
+from scheduler.base.errors import Conflict, NotAllowed, Refusal, Unfit
 from scheduler.base.moments import now
 from scheduler.timing import Ambiguous, TimingError, find_zone, parse_request
 
 _VERBS = {word: verb for word, verb in registry.verbs().items() if "chat" in verb.surfaces}
-_WORDS = {spelling: word for word, verb in _VERBS.items() for spelling in (word, *verb.synonyms)} | registry.SYNONYMS
+_WORDS = {spelling: word for word, verb in _VERBS.items() for spelling in (word, *verb.synonyms)}
 _SPELLINGS = "|".join(sorted(_WORDS, key=len, reverse=True))
 _COMMAND = re.compile(
     rf"(?is)(?:(?:can|could|would)\syou\s)?(?:please,?\s)?((?a:{_SPELLINGS}))(?:(?:,?\splease)?[.!?]*|\s+(.+))"

@@ -13,6 +13,3 @@ def _make(settings: Settings, _: Config) -> Platform:
 
 
 SPEC = PlatformSpec(name="email", make=_make, needs="DULY_SMTP_URL")
-
-
-__getattr__ = lambda name: getattr(__import__("bot.mail.adapter", fromlist=["_"]) if name == "Mail" else None, name)  # SHIM  # noqa  # fmt: skip

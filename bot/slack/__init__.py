@@ -52,6 +52,3 @@ SPEC = PlatformSpec(
     vouches=True,
     has_channels=True,
 )
-
-
-__getattr__ = lambda name: getattr(__import__("bot.slack.adapter", fromlist=["_"]) if name == "Slack" else None, name)  # SHIM  # noqa  # fmt: skip

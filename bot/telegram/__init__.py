@@ -37,6 +37,3 @@ SPEC = PlatformSpec(
     example="telegram:42",
     writes_first=False,
 )
-
-
-__getattr__ = lambda name: getattr(__import__("bot.telegram.adapter", fromlist=["_"]) if name == "Telegram" else None, name)  # SHIM  # noqa  # fmt: skip

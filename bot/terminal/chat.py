@@ -13,8 +13,9 @@ from bot.markup import code
 from bot.notice_cards import card_for
 from bot.plain_platform import PlainPlatform
 from bot.terminal.screen import harmless, show
+from scheduler.model.address import TERMINAL
 from scheduler.model.notices import Notice
-from scheduler.model.platform import TERMINAL, Envelope
+from scheduler.model.platform import Envelope
 
 GREETING = "Say when and what, such as: in 5 seconds say hello\nType help for more, or quit."
 

@@ -23,8 +23,7 @@ def app_for(duly: Installation) -> FastAPI:
     app.state.duly = duly
     app.state.commands = Rate(duly.config.limits.commands_per_minute, "changes")
     app.state.triggers = Rate(duly.config.limits.triggers_per_minute, "deliveries")
-    for router in api.ROUTERS:
-        app.include_router(router, prefix="/api", responses=api.REFUSALS)
+    app.include_router(api.router, prefix="/api", responses=api.REFUSALS)
     for router in (hooks.router, monitoring.router, *pages.ROUTERS):
         app.include_router(router, include_in_schema=False)
 

@@ -4,7 +4,7 @@ from starlette.datastructures import Headers, MutableHeaders
 from starlette.exceptions import HTTPException
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
-from bot.commands.schedules.triggers import LARGEST_BODY
+from scheduler.schedules.triggers import LARGEST_BODY
 
 LARGEST_REQUEST = 1_000_000
 

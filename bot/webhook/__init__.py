@@ -13,6 +13,3 @@ def _make(settings: Settings, config: Config) -> Platform:
 
 
 SPEC = PlatformSpec(name="webhook", make=_make)
-
-
-__getattr__ = lambda name: getattr(__import__("bot.webhook.adapter", fromlist=["_"]) if name == "Webhooks" else None, name)  # SHIM  # noqa  # fmt: skip

@@ -4,7 +4,7 @@ import asyncio
 from collections.abc import Iterable, Sequence
 
 from scheduler.base.moments import counted
-from scheduler.budgets import Purse
+from scheduler.budgets import BudgetReservation
 from scheduler.config.files import Agent
 from scheduler.core.transaction import Transaction
 from scheduler.model.outcome import Fault, RunFailed
@@ -19,7 +19,7 @@ SHORTEST_PAUSE, LONGEST_PAUSE = 0.25, 4
 
 
 class Meter:
-    def __init__(self, journal: Journal, reservation: Purse) -> None:
+    def __init__(self, journal: Journal, reservation: BudgetReservation) -> None:
         self._journal, self._reservation = journal, reservation
 
     def check_limits(self, limits: Sequence[tuple[str, Agent]]) -> None:

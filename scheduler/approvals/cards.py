@@ -6,12 +6,12 @@ from zoneinfo import ZoneInfo
 from sqlalchemy.orm import Session
 
 from scheduler.base.moments import day_and_time, now
+from scheduler.config.platforms import takes_presses
 from scheduler.core.card_updates import update_copies
 from scheduler.core.transaction import Transaction
 from scheduler.model.notices import Asking, Item
+from scheduler.model.options import TEAM
 from scheduler.model.plan import Plan
-from scheduler.model.platform import takes_presses
-from scheduler.model.preferences import TEAM
 from storage.execution import approvals, runs
 from storage.scheduling import schedules
 from storage.tables import Approval, Run, Schedule

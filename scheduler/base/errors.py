@@ -17,6 +17,10 @@ class Refusal(Exception):
         return _QUOTED.sub(lambda quoted: masked(quoted[0]), super().__str__())
 
 
+class Unfit(Refusal):
+    """The rest of the text does not fit its verb, so it may be a request that begins with that word."""
+
+
 class Unknown(Refusal):
     """It does not exist, or this person can't see it. Which of the two is never told."""
 

@@ -6,20 +6,20 @@ import importlib
 import sys
 from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
-from types import ModuleType
 from typing import TypeVar
 
 T = TypeVar("T")
 
 # One thread, since two that import the same library at once can see each other's half-made modules.
 _importer = ThreadPoolExecutor(1, "import")
-_loaded: dict[str, ModuleType] = {}
+_loaded: set[str] = set()
 
 
-async def load(module: str) -> ModuleType:
+async def load(module: str) -> None:
+    """Import a module in a thread. An ordinary import of it, which mypy can follow, then costs nothing."""
     if module not in _loaded:
-        _loaded[module] = await importing(lambda: importlib.import_module(module))
-    return _loaded[module]
+        await importing(lambda: importlib.import_module(module))
+        _loaded.add(module)
 
 
 def importing(work: Callable[[], T]) -> asyncio.Future[T]:

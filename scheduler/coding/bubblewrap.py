@@ -92,6 +92,3 @@ class BoxView:
         }
         for path in sorted(shown | covers):
             yield ("--size", 4096, "--tmpfs", path) if path in covers else ("--ro-bind", path, path)
-
-
-Walls = BoxView  # SHIM

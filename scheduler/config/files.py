@@ -24,8 +24,8 @@ from pydantic import (
 from scheduler.base.errors import Refusal, first_fault
 from scheduler.config.platforms import built_in_sources, checked_account
 from scheduler.config.settings import Account, WebAddress
+from scheduler.model.options import DEFAULT_AGENT
 from scheduler.model.plan import LONGEST_AGENT_MINUTES
-from scheduler.model.preferences import DEFAULT_AGENT
 from scheduler.model.tool import Effect
 
 M = TypeVar("M", bound=BaseModel)

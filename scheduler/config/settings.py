@@ -110,11 +110,6 @@ class Settings(Variables):
         secret = {variable: getattr(own, name) for variable, name in own.names().items() if not fields[name].repr}
         return {variable: value for variable, value in secret.items() if value}
 
-    def __getattr__(self, name: str) -> Any:  # SHIM
-        if name.startswith(("slack_", "telegram_")):
-            return getattr(self.of(SPECS[name.partition("_")[0]].settings), name)  # type: ignore[arg-type]
-        return super().__getattr__(name)  # type: ignore[misc]
-
     @cached_property
     def home(self) -> Path:
         return home()

@@ -13,9 +13,9 @@ from scheduler.config.files import EVERYONE, Agent
 from scheduler.config.platforms import checked_account, is_chat, vouches
 from scheduler.core.installation import Installation
 from scheduler.model.address import TERMINAL, Address
+from scheduler.model.options import TEAM
 from scheduler.model.plan import Plan
 from scheduler.model.platform import Gone, PlatformError
-from scheduler.model.preferences import TEAM
 from storage.access import people
 from storage.scheduling import shares
 from storage.tables import OPERATOR_ID, Account, Schedule

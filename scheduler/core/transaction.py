@@ -5,8 +5,8 @@ from datetime import datetime
 
 from sqlalchemy.orm import Session
 
+from scheduler.model.address import TERMINAL
 from scheduler.model.notices import Notice
-from scheduler.model.platform import TERMINAL
 from storage.access import people
 from storage.messaging import deliveries
 from storage.scheduling import audit

@@ -8,9 +8,10 @@ from datetime import timedelta
 
 from sqlalchemy.orm import Session
 
+from scheduler.config.platforms import takes_presses
 from scheduler.core.transaction import Transaction
+from scheduler.model.address import Address
 from scheduler.model.notices import Alert, Group, Notice, Resolved
-from scheduler.model.platform import platform_of, takes_presses
 from storage.messaging import deliveries
 from storage.tables import Delivery
 
@@ -27,7 +28,7 @@ def can_be_grouped(delivery: Delivery) -> bool:
     """A webhook is read by a program, which expects each by itself."""
     is_untouched = not (delivery.group_id or delivery.parts or delivery.shown)
     is_of_a_finding = delivery.notice["kind"] in (Alert.__name__, Resolved.__name__)
-    return is_untouched and is_of_a_finding and platform_of(delivery.address) != "webhook"
+    return is_untouched and is_of_a_finding and Address(delivery.address).platform != "webhook"
 
 
 def is_burst(db: Session, head: Delivery) -> bool:

@@ -14,7 +14,7 @@ from scheduler.core.installation import Installation
 from scheduler.core.tenure import Tenure
 from scheduler.delivery import grouping
 from scheduler.delivery.sending import LONGEST_WAIT, send_next_part
-from scheduler.model.platform import chat_of, platform_of
+from scheduler.model.address import Address
 from storage.messaging import deliveries
 
 REST = 20
@@ -58,7 +58,7 @@ class Outbox:
 
     async def _due_within(self, seconds: float) -> list[tuple[str, float]]:
         heads = await self._duly.db.read(deliveries.heads, self._schedule_id)
-        ours = ((address, _seconds_until(at)) for address, at in heads if platform_of(address) in self._platforms)
+        ours = ((address, _seconds_until(at)) for address, at in heads if Address(address).platform in self._platforms)
         return [(address, wait) for address, wait in ours if wait <= seconds]
 
     async def _send_next(self, address: str) -> bool:
@@ -74,7 +74,7 @@ class Outbox:
 
     async def _wait_turn(self, address: str, *, urgent: bool) -> bool:
         """Wait for the platform's pace, and return whether the turn was an urgent one."""
-        wait_turn = partial(self._duly.platform(address).wait_turn, chat_of(address))
+        wait_turn = partial(self._duly.platform(address).wait_turn, Address(address).chat)
         if not (urgent or address in self._urgent):
             # A look cuts this wait short when something urgent arrives for the address.
             with suppress(TimeoutError):

@@ -17,6 +17,7 @@ from scheduler.core.installation import Installation
 from scheduler.core.tenure import Tenure
 from scheduler.core.transaction import Transaction
 from scheduler.delivery import faults, grouping
+from scheduler.model.address import Address
 from scheduler.model.notices import Spare
 from scheduler.model.platform import (
     Broken,
@@ -29,8 +30,6 @@ from scheduler.model.platform import (
     PlatformError,
     Rejected,
     Uncertain,
-    chat_of,
-    under,
 )
 from storage.messaging import deliveries, messages
 from storage.tables import Delivery, DeliveryState
@@ -91,7 +90,7 @@ async def _attempt(
     platform: Platform, delivery: Delivery, shown_id: str | None, *, in_doubt: bool, urgent: bool
 ) -> str | PlatformError:
     """Make one attempt, and return the id of the message or what went wrong."""
-    chat, _, reply_to = delivery.address.partition("#")
+    chat, reply_to = Address(delivery.address).chat, Address(delivery.address).message_id
     index = len(delivery.message_ids)
     tag = f"{delivery.created_at:%Y%m%d%H%M%S%f}-{delivery.id}-{index}"
     # A card's later parts do not go under its first, where its buttons would be out of sight.
@@ -199,7 +198,7 @@ def _pass_part(
     # Replies to a plain message, such as a call for stand-up notes, are for the team and not for an agent.
     is_report = delivery.run_id and not delivery.group_id and delivery.notice.get("form") != "typed"
     if saved and message_id and is_report:
-        messages.note(tx.db, under(chat_of(delivery.address), message_id), delivery.id)
+        messages.note(tx.db, Address(delivery.address).under(message_id), delivery.id)
 
 
 def _save(tx: Transaction, delivery: Delivery, /, *, gone: bool = False, **values: Any) -> bool:

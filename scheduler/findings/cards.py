@@ -5,6 +5,7 @@ from zoneinfo import ZoneInfo
 from scheduler.base.moments import day_and_time
 from scheduler.core.card_updates import update_copies
 from scheduler.core.transaction import Transaction
+from scheduler.model.address import Address
 from scheduler.model.notices import Alert
 from scheduler.model.plan import Plan
 from storage.execution import findings
@@ -26,7 +27,7 @@ def alert_for(tx: Transaction, finding: Finding, schedule: Schedule, standing: s
         since=day_and_time(finding.opened_at, ZoneInfo(schedule.zone)),
         standing=standing,
         is_open=finding.resolved_at is None and finding.acknowledged_by is None,
-        mentions={labels.get(address) or f"@{address.partition(':')[2].lstrip('@!')}": address for address in pinged},
+        mentions={labels.get(address) or f"@{Address(address).local.lstrip('@!')}": address for address in pinged},
     )
 
 

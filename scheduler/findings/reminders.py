@@ -9,8 +9,8 @@ from scheduler.base.moments import day_and_time, spelled
 from scheduler.core.transaction import Transaction
 from scheduler.findings import cards
 from scheduler.model.notices import Resolved
+from scheduler.model.options import hours_of
 from scheduler.model.plan import Plan
-from scheduler.model.preferences import hours_of
 from storage.execution import findings
 from storage.tables import Finding, Schedule, Severity
 

@@ -15,7 +15,7 @@ from scheduler.agent.report_review import Judge
 from scheduler.approvals.waiting import MustWait
 from scheduler.base.errors import Refusal
 from scheduler.base.loading import load
-from scheduler.budgets import Purse
+from scheduler.budgets import BudgetReservation
 from scheduler.core import access
 from scheduler.core.transaction import Transaction
 from scheduler.jobs import gate
@@ -82,7 +82,10 @@ async def _prepared(attempt: Attempt) -> Work:
     attempt = replace(attempt, plan=plan)
     journal = await Journal.of(attempt)
     return Work(
-        attempt, owner, journal, Meter(journal, Purse(duly, attempt.run.id, attempt.schedule, plan, owner.accounts))
+        attempt,
+        owner,
+        journal,
+        Meter(journal, BudgetReservation(duly, attempt.run.id, attempt.schedule, plan, owner.accounts)),
     )
 
 

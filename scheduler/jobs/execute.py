@@ -8,8 +8,8 @@ from sqlalchemy.exc import OperationalError
 from scheduler.base.loading import load
 from scheduler.base.loops import log_fault, retry_on_db_error
 from scheduler.jobs.command import run_command
+from scheduler.model.options import Job
 from scheduler.model.outcome import Fault, Outcome, RunFailed
-from scheduler.model.plan import Job
 from scheduler.runs.attempt import Attempt, Superseded
 from scheduler.runs.settle import settle_attempt
 from storage.database import LostLeadership

@@ -57,7 +57,9 @@ class Executor:
         if not (found := await duly.db.read(_next_of, duly, run_id)):
             return False
         approval, attempt = found
-        calling = await load("scheduler.tools.call")
+        await load("scheduler.tools.call")
+        from scheduler.tools import call as calling
+
         try:
             tool = await calling.approved_tool(attempt, approval)
         except TryLater as fault:

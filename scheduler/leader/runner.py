@@ -98,7 +98,10 @@ class Runner:
         if self._single_run:
             await asyncio.gather(*map(self._single_run.leased_runs.take, offered))
         elif offered:
-            await duly.db.read((await load("storage.execution.worker_queue")).send, offered)
+            await load("storage.execution.worker_queue")
+            from storage.execution import worker_queue
+
+            await duly.db.read(worker_queue.send, offered)
 
     async def _close_overdue(self, overdue: Sequence[Key]) -> None:
         present = time.monotonic()

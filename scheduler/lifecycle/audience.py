@@ -5,8 +5,8 @@ from dataclasses import replace
 from datetime import timedelta
 
 from scheduler.core.transaction import Transaction
+from scheduler.model.address import TERMINAL
 from scheduler.model.notices import Failed, Paused
-from scheduler.model.platform import TERMINAL
 from storage.operations import admin_warnings
 from storage.tables import Schedule
 

@@ -160,9 +160,6 @@ def end_group_pause(tx: Transaction, schedule: Schedule) -> Schedule:
     return resume(tx, _revise(tx, schedule, resume_at=None) if schedule.resume_at else schedule)
 
 
-is_held, end_hold = is_paused_with_others, end_group_pause  # SHIM
-
-
 def end_timed_pauses(tx: Transaction) -> None:
     for schedule in schedules.to_resume(tx.db, tx.now):
         try:

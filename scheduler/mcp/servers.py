@@ -33,8 +33,10 @@ class Servers:
                 self._mask.add(own.values())
                 server = self._defined[name].expanded({**self._settings.variables, **own})
                 self._mask.add_named(server.env | server.headers)
-                module = await load("scheduler.mcp.connection")
-                self._connections.setdefault(key, module.Connection(name, server))
+                await load("scheduler.mcp.connection")
+                from scheduler.mcp import connection
+
+                self._connections.setdefault(key, connection.Connection(name, server))
             return await self._connections[key].tools()
         except Refusal as refusal:
             raise Refusal(self._mask(f"The tool server {name} is not available: {refusal}.")) from None

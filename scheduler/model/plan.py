@@ -6,8 +6,7 @@ from typing import Any
 
 from pydantic import Field
 
-from scheduler.model.options import JOB_OPTIONS, ON_DEMAND, Mark, Preferences
-from scheduler.model.options import Job as Job  # SHIM
+from scheduler.model.options import JOB_OPTIONS, ON_DEMAND, Job, Mark, Preferences
 from scheduler.timing import Recurrence
 from storage.tables import Run
 

@@ -7,8 +7,6 @@ from typing import Any, Protocol
 from zoneinfo import ZoneInfo
 
 from scheduler.base.errors import Refusal
-from scheduler.model.address import TERMINAL as TERMINAL  # SHIM
-from scheduler.model.address import Address
 from scheduler.model.notices import Notice
 from scheduler.model.tool import Tool
 
@@ -134,19 +132,3 @@ class Platform(Protocol):
 
     async def update(self, envelope: Envelope, message_id: str) -> None:
         """Make an earlier message show this part, and only its buttons. Safe to repeat."""
-
-
-def platform_of(address: str) -> str:  # SHIM
-    return Address(address).platform
-
-
-def chat_of(address: str) -> str:  # SHIM
-    return Address(address).chat
-
-
-def under(chat: str, message_id: str | None) -> str:  # SHIM
-    return Address(chat).under(message_id)
-
-
-def takes_presses(address: str) -> bool:  # SHIM
-    return platform_of(address) not in ("email", "webhook")

@@ -9,7 +9,6 @@ from scheduler.base.errors import Refusal
 
 FETCH = "fetch"
 OWN_SOURCES = (FETCH, "post_message", "send_email", "push_branch", "ask_owner")
-BUILT_IN_NAMES = ("slack", *OWN_SOURCES)  # SHIM
 
 # The sources of a coding agent's steps that are no tool of duly's. No server's name has a space.
 OWN_TOOLS = "its own tools"

@@ -8,12 +8,13 @@ from contextlib import suppress
 from sqlalchemy.orm import Session
 
 from scheduler.base.errors import Refusal
+from scheduler.config.platforms import takes_presses
 from scheduler.core import access
 from scheduler.core.installation import Installation
 from scheduler.core.transaction import Transaction
 from scheduler.lifecycle import lifecycle
 from scheduler.model.notices import OwnerLeft, ZoneChanged
-from scheduler.model.platform import Gone, takes_presses
+from scheduler.model.platform import Gone
 from storage.access import named_chats, people
 from storage.scheduling import schedules
 from storage.tables import OPERATOR_ID
@@ -63,7 +64,7 @@ def pause_for_owner_who_left(tx: Transaction, owner_id: int) -> None:
         lifecycle.take_back(tx, schedule, lifecycle.OWNER_LEFT)
     for schedule in theirs:
         # Neither its date nor `resume all` must start it again.
-        if schedule.status == "active" or schedule.resume_at or lifecycle.is_held(schedule):
+        if schedule.status == "active" or schedule.resume_at or lifecycle.is_paused_with_others(schedule):
             lifecycle.pause(tx, schedule, lifecycle.OWNER_LEFT, schedule.resume_at, "owner left")
     admins = set(tx.admins()) - {account.address for account in owner.accounts}
     people.end_all_access(tx.db, owner_id)

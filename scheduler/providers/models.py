@@ -59,9 +59,11 @@ class Models:
 
     async def client(self, model: str | None) -> "Client":
         endpoint = self.endpoint(model)
-        module = await load("scheduler.providers.client")
+        await load("scheduler.providers.client")
+        from scheduler.providers import client
+
         if endpoint not in self._clients:
-            self._clients[endpoint] = importing(lambda: module.Client(endpoint))
+            self._clients[endpoint] = importing(lambda: client.Client(endpoint))
         return await asyncio.shield(self._clients[endpoint])
 
     async def close(self) -> None:

@@ -12,9 +12,10 @@ from scheduler.core.requester import Requester
 from scheduler.core.transaction import Transaction
 from scheduler.lifecycle import lifecycle
 from scheduler.lifecycle.lifecycle import Blueprint, Busy
+from scheduler.model.address import Address
+from scheduler.model.options import DEFAULT_AGENT
 from scheduler.model.plan import Plan, channel_names
-from scheduler.model.platform import Gone, chat_of, under
-from scheduler.model.preferences import DEFAULT_AGENT
+from scheduler.model.platform import Gone
 from scheduler.schedules import destinations
 from scheduler.schedules.plan_text import shown_text
 from scheduler.timing import Recurrence
@@ -39,7 +40,7 @@ class Report:
 
 def thread_of(db: Session, chat: str, parent: str) -> str | None:
     """Return the address of the conversation that a reply to `parent` belongs to, if it belongs to any."""
-    address = under(chat, parent)
+    address = Address(chat).under(parent)
     if report := report_at(db, address):
         return report.schedule.conversation or address
     return address if schedules.in_conversation(db, address) else None
@@ -62,7 +63,7 @@ async def say(requester: Requester, text: str, thread: str, answer_at: str) -> N
     if len(text) > LONGEST_MESSAGE:
         raise Refusal(f"That is more than {LONGEST_MESSAGE:,} characters. Shorten it, or send it in parts.")
     report = await duly.db.read(report_at, thread)
-    is_private = chat_of(thread) in actor.accounts
+    is_private = Address(thread).chat in actor.accounts
     plan = await _plan(requester, text, report, is_private=is_private)
     plan = plan.but(destinations={answer_at: "this chat"})
     context = await duly.db.read(_context, thread, report, actor.id, is_private=is_private)

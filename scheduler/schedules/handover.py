@@ -131,7 +131,7 @@ async def accept(asker: Requester, offer_id: str) -> tuple[int, list[str]]:
             former = people.accounts(tx.db, schedule.owner_id) if not schedule.owner.left_at else ()
             taken = lifecycle.change_owner(tx, schedule, actor.id, plan)
             if taken.status == "paused" and taken.pause_kind == "owner left":
-                lifecycle.end_hold(tx, taken)
+                lifecycle.end_group_pause(tx, taken)
             tx.audit(actor.id, "took it over", schedule.id)
             if schedule.owner_id != giver.id:
                 tx.send(

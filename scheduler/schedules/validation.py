@@ -161,13 +161,11 @@ def _check_gap(recurrence: Recurrence, plan: Plan) -> None:
 
 def _rezoned(recurrence: Recurrence, zone: ZoneInfo, at: datetime) -> Recurrence:
     """Return the same wall-clock times in another zone."""
-    if recurrence.is_never:
-        return Recurrence.never(zone)
-    moved = recurrence.to_text().replace(f"TZID={recurrence.zone.key}", f"TZID={zone.key}")
-    rezoned = parse_request(moved, now=at, zone=zone, min_gap=timedelta(minutes=1)).recurrence
-    if rezoned.zone != zone:
-        raise Refusal("To move this schedule to another zone, give its timing again too.")
-    return rezoned
+    moved = recurrence.in_zone(zone)
+    if moved.is_never:
+        return moved
+    # Reading it again refuses a time that has already passed there.
+    return parse_request(moved.to_text(), now=at, zone=zone, min_gap=timedelta(minutes=1)).recurrence
 
 
 def _task(requester: Requester, reader: Reader, options: Options, words: str | None) -> Task | None:

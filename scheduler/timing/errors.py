@@ -3,7 +3,7 @@
 from collections.abc import Mapping
 from typing import NamedTuple
 
-from scheduler.base.errors import Refusal
+from scheduler.base.errors import Refusal, Unfit
 
 MAX_LABEL = 60
 
@@ -16,7 +16,7 @@ class NotUnderstood(TimingError):
     """The grammar found no timing, or could not place a word. Other words for the same thing may work."""
 
 
-class UnknownDay(TimingError):
+class UnknownDay(TimingError, Unfit):
     """The words are not the day or the month that a command expected."""
 
 

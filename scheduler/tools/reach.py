@@ -13,7 +13,7 @@ from scheduler.model.tool_sources import FETCH
 from scheduler.network import addresses
 from scheduler.runs.attempt import Attempt
 from scheduler.tools import private_hosts, provenance
-from scheduler.tools.builtin import BUILT_IN, memory
+from scheduler.tools.builtin import built_in, memory
 from scheduler.tools.journal import Journal
 from scheduler.tools.toolbox import ToolEntry
 from storage.tables import Step, StepDetail
@@ -42,7 +42,7 @@ async def marks(journal: Journal, entry: ToolEntry, arguments: Arguments) -> Ste
         return {"private": await private_hosts.is_private_source(journal.attempt.duly, arguments["url"].strip())}
     if entry.open_web or entry.tool.name in _RETURN_NO_DATA:
         return {"private": False}
-    return {"private": True, "own": entry.source not in BUILT_IN and not _foreign_targets(entry, arguments)}
+    return {"private": True, "own": entry.source not in built_in() and not _foreign_targets(entry, arguments)}
 
 
 async def objection(journal: Journal, context: Context, entry: ToolEntry, arguments: Arguments) -> str | None:

@@ -12,7 +12,7 @@ from scheduler.model.tool import Tool
 from scheduler.model.tool_sources import FETCH, could_give
 from scheduler.runs.attempt import Attempt
 from scheduler.tools import policy
-from scheduler.tools.builtin import ALWAYS, BUILT_IN, Setting
+from scheduler.tools.builtin import ALWAYS, Setting, built_in
 
 
 class _NotSetUp(Refusal):
@@ -39,8 +39,6 @@ class Toolbox:
     """This has a sentence for each source that could not be opened. Such a source does not take the others down."""
     unset: list[str] = field(default_factory=list)
     """This has one for each server that is not set up for the schedule, and that the schedule does not name."""
-
-    offers = property(lambda self: self.entries)  # SHIM
 
 
 async def open_toolbox(
@@ -91,7 +89,7 @@ async def open_toolbox(
 
 
 def _built_in(setting: Setting, toolbox: Toolbox, only: str | None) -> Iterable[tuple[str, Sequence[Tool]]]:
-    for source, make in BUILT_IN.items():
+    for source, make in built_in().items():
         try:
             yield source, make(setting) if only in (None, source) else ()
         except Refusal as refusal:

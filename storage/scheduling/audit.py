@@ -29,22 +29,6 @@ def deeds(db: Session, limit: int, schedule_id: str | None, owner_id: int | None
     return db.execute(entries.where(*wanted).order_by(AuditEntry.id.desc()).limit(limit)).all()
 
 
-def latest(  # SHIM
-    db: Session, limit: int, schedule_id: str | None, owner_id: int | None, before: int | None
-) -> Sequence[tuple[AuditEntry, str, str, Schedule | None]]:
-    """Each with the name of the person who acted, and the action in full."""
-    whom = aliased(Person)
-    action = func.replace(AuditEntry.action, "{}", func.coalesce(whom.name, ""))
-    entries = select(AuditEntry, Person.name, action, Schedule).join(Person, AuditEntry.person_id == Person.id)
-    entries = entries.outerjoin(whom, AuditEntry.whom_id == whom.id)
-    entries = entries.outerjoin(Schedule, AuditEntry.schedule_id == Schedule.id)
-    wanted = [AuditEntry.schedule_id == schedule_id] if schedule_id else []
-    wanted += [AuditEntry.id < before] if before else []
-    if owner_id is not None and not schedule_id:
-        wanted.append(AuditEntry.schedule_id.in_(select(Schedule.id).where(Schedule.owner_id == owner_id).correlate()))
-    return db.execute(entries.where(*wanted).order_by(AuditEntry.id.desc()).limit(limit)).all()
-
-
 def last_removed(db: Session, person_id: int, name_key: str | None = None) -> tuple[Schedule, bool] | None:
     """Return the last schedule that this person removed, or theirs with that name, and whether they have done nothing
     since.

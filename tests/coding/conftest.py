@@ -5,7 +5,7 @@ from functools import cache
 import pytest
 
 from scheduler.base.errors import Refusal
-from scheduler.coding.bubblewrap import Walls
+from scheduler.coding.bubblewrap import BoxView
 from tests.coding.shop import Shop, needs
 from tests.standins.forge import forge_server
 
@@ -13,7 +13,7 @@ from tests.standins.forge import forge_server
 @cache
 def _why_no_box():
     try:
-        *bwrap, python, _, _, _ = Walls([], {}, {}, [], 1).command()
+        *bwrap, python, _, _, _ = BoxView([], {}, {}, [], 1).command()
     except Refusal as refusal:
         return str(refusal)
     ended = subprocess.run([*bwrap, python, "-V"], capture_output=True, text=True)

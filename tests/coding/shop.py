@@ -6,7 +6,6 @@ from pathlib import Path
 
 import pytest
 
-from bot.commands.runs import trace
 from storage.tables import Run
 from tests.standins.coder import Coder, Origin, as_toml
 
@@ -45,7 +44,7 @@ async def audited(duly, *chats, **options):
 
 
 async def steps_of(duly, name="audit"):
-    return (await trace.trace(await duly.operator(), name))["steps"]
+    return (await duly.trace(name))["steps"]
 
 
 async def files_of(duly, run):

@@ -1,6 +1,6 @@
 import pytest
 
-from bot.slack import Slack
+from bot.slack.adapter import Slack
 from tests.slack.harness import RecordingDesk, adapter
 from tests.standins.loopback import listening
 from tests.standins.slack import slack_server

@@ -6,7 +6,7 @@ from contextlib import asynccontextmanager
 
 from bot.cards import text_card
 from bot.chat import Field, Form, Reply
-from bot.slack import Slack
+from bot.slack.adapter import Slack
 from scheduler.core.tenure import Tenure
 from scheduler.model.notices import Result
 from scheduler.model.platform import Envelope

@@ -6,7 +6,7 @@ from datetime import UTC, datetime, timedelta
 import pytest
 import time_machine
 
-from bot.slack import Slack
+from bot.slack.adapter import Slack
 from scheduler.model.platform import Broken
 from tests.slack.harness import RecordingDesk, adapter
 from tests.standins.cast import ALICE

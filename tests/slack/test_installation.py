@@ -4,8 +4,8 @@ from urllib.parse import parse_qs, urlsplit
 import yaml
 
 from bot.slack import setup_link
+from bot.slack.errors import SCOPES
 from bot.slack.listeners import EVENTS
-from bot.slack.scopes import SCOPES
 from tests.slack.harness import adapter, deliver, envelope, result
 from tests.standins.cast import ALICE, LEADS, SUPPORT
 from tests.standins.slack.api import MANIFEST

@@ -3,7 +3,7 @@ from datetime import UTC, datetime, timedelta
 
 import pytest
 
-from bot.slack import Slack
+from bot.slack.adapter import Slack
 from scheduler.model.notices import Paused
 from scheduler.model.platform import Broken, Envelope, Gone, Rejected, TryLater, Uncertain
 from tests.slack.harness import adapter, deliver, envelope, result

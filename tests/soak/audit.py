@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 from sqlalchemy import select
 
-from scheduler.model.platform import TERMINAL
+from scheduler.model.address import TERMINAL
 from storage.execution import runs
 from storage.tables import Approval, Delivery, Run, Schedule
 from tests.soak.faults import WRONG_BY

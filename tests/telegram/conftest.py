@@ -1,6 +1,6 @@
 import pytest
 
-from bot.telegram import Telegram
+from bot.telegram.adapter import Telegram
 from bot.telegram.pace import Rate
 from scheduler.model.notices import Result
 from scheduler.model.platform import Envelope

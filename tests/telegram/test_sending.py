@@ -5,7 +5,7 @@ from datetime import UTC, datetime
 import pytest
 from aiohttp import web
 
-from bot.telegram import Telegram
+from bot.telegram.adapter import Telegram
 from bot.telegram.pace import Pace, Rate
 from scheduler.model.notices import Paused
 from scheduler.model.platform import Broken, Envelope, Gone, Moved, Rejected, TryLater, Uncertain

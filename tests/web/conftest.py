@@ -3,7 +3,7 @@ import re
 import aiohttp
 import pytest
 
-from bot.commands.people import tokens
+from scheduler.people import tokens
 from tests.harness import closed_port
 from tests.web.browser import page  # noqa: F401
 

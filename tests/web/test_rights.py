@@ -5,8 +5,8 @@ import re
 import pytest
 
 from bot.web import api, hooks, monitoring, pages
+from tests.commands.test_rights import ON_A_SCHEDULE, RIGHTS, SECRET, everything, set_up
 from tests.standins.cast import ADA, ALICE, BOB, OSCAR
-from tests.team.test_rights import ON_A_SCHEDULE, RIGHTS, SECRET, everything, set_up
 
 ROUTES = [
     (method, prefix + route.path)

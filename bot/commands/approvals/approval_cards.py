@@ -6,9 +6,9 @@ from collections.abc import Iterator, Sequence
 from itertools import groupby
 
 from bot.cards import Button, Card, text_card
-from bot.commands.schedules import schedule_cards
 from bot.markup import Block, Span, code, paragraph, unlinked
 from scheduler.approvals import cards
+from scheduler.base import moments
 from scheduler.base.moments import counted
 from scheduler.model.notices import Asking, Item
 from scheduler.schedules.decisions import Decidable
@@ -49,7 +49,7 @@ def waiting_card(waiting: Sequence[Decidable], most: int) -> Card:
             each.approval.arguments["question"] if each.approval.kind == "question" else each.approval.tool
             for each in on_it
         )
-        lines.append(f"{number}. {on_it[0].schedule.name}: {schedule_cards.excerpt(', '.join(asked))}")
+        lines.append(f"{number}. {on_it[0].schedule.name}: {moments.excerpt(', '.join(asked))}")
         buttons.append(Button(f"Open {number}", f"open:{on_it[0].approval.id}"))
     lines += ["And more, which show once these are decided."] if len(by_card) > most else []
     return text_card("\n".join(lines) or "Nothing waits for you.", *buttons)

@@ -5,7 +5,6 @@ from functools import partial
 from bot.cards import text_card
 from bot.chat import Answer, Prompt, Reply
 from bot.commands.approvals import approval_cards
-from bot.commands.approvals.approval_cards import waiting_card as waiting_card  # SHIM
 from bot.commands.approvals.verbs import AnswerQuestion, Approve, Deny
 from bot.commands.context import Asker, as_id
 from bot.commands.registry import BUTTONS

@@ -6,10 +6,11 @@ from typing import Any
 
 from bot.cards import Button, Card, text_card
 from bot.chat import Reply
-from bot.commands.context import Asker, Unfit, as_id
+from bot.commands.context import Asker, as_id
 from bot.commands.results import Record
 from bot.commands.verb import AdminOnly, Verb
 from bot.markup import code, paragraph
+from scheduler.base.errors import Unfit
 from scheduler.schedules import allowed_addresses
 from storage.access import private_addresses
 from storage.tables import PrivateAddress

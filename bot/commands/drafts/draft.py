@@ -7,7 +7,7 @@ from typing import Any
 from pydantic import BaseModel, ConfigDict, Field
 
 from bot.commands.context import Asker
-from bot.commands.drafts import sentences
+from bot.commands.language import sentences
 from scheduler.base.errors import Conflict, Refusal
 from scheduler.base.moments import now
 from scheduler.core.transaction import Transaction

@@ -7,10 +7,9 @@ from zoneinfo import ZoneInfo
 from bot.cards import Button, text_card
 from bot.chat import Answer, Field, Form, Prompt, Reply
 from bot.commands.context import Asker
-from bot.commands.drafts import editor_fields, editor_timing, previews
+from bot.commands.drafts import editor_fields, editor_timing, edits, previews
 from bot.commands.drafts.draft import CLOSED, Draft
-from bot.commands.drafts.sentences import read_timing
-from bot.commands.language import edits, retiming
+from bot.commands.language.sentences import read_timing
 from bot.commands.registry import button, prompting
 from bot.commands.schedules import schedule_cards
 from scheduler.base.errors import Refusal
@@ -82,7 +81,7 @@ async def _one_field(asker: Asker, subject: str, text: str | None) -> Answer:
     if key == "when":
         entered = {
             "repeat": "words",
-            "when": retiming.completed(entered[key], field.value, ZoneInfo(draft.shown["tz"])),
+            "when": editor_timing.amended(entered[key], field.value, ZoneInfo(draft.shown["tz"])),
         }
     return await _apply(asker, draft, entered)
 

@@ -5,8 +5,7 @@ from typing import Any
 
 from bot.chat import Field
 from bot.commands.context import Asker
-from bot.commands.drafts import editor_timing
-from bot.commands.language import edits
+from bot.commands.drafts import editor_timing, edits
 from scheduler.base.errors import Refusal
 from scheduler.config.platforms import with_channels
 from scheduler.lifecycle.lifecycle import Blueprint

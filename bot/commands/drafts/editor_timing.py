@@ -5,7 +5,7 @@ from collections.abc import Mapping
 from zoneinfo import ZoneInfo
 
 from bot.chat import Field
-from bot.commands.drafts.sentences import read_timing
+from bot.commands.language.sentences import read_timing
 from bot.commands.schedules import schedule_cards
 from scheduler.base.errors import Refusal
 from scheduler.base.moments import now

@@ -58,7 +58,7 @@ async def _tools(asker: Asker, blueprint: Blueprint) -> list[str]:
     imagined = Attempt(duly, Run(due_at=now()), Schedule(zone=blueprint.recurrence.zone.key), plan)
     toolbox = await open_toolbox(imagined, asker.actor, [duly.config.agent(plan.agent)], patience=PATIENCE)
     by_verdict: dict[str, list[str]] = {"run": [], "ask": [], "block": []}
-    for name, offer in toolbox.offers.items():
+    for name, offer in toolbox.entries.items():
         if offer.source in ("memory", "checklist"):
             continue
         by_verdict[policy.judge(offer.tool, {}, plan, offer.approval, granted=False).kind].append(name)
@@ -68,7 +68,7 @@ async def _tools(asker: Asker, blueprint: Blueprint) -> list[str]:
         for label, names in zip(("Tools", "With approval", "Blocked"), by_verdict.values(), strict=True)
         if names
     ]
-    rules = {offer.source: duly.config.rules(offer.source) for offer in toolbox.offers.values()}
+    rules = {offer.source: duly.config.rules(offer.source) for offer in toolbox.entries.values()}
     private = [source for source, rule in rules.items() if rule.private or rule.credential]
     others = [label for address, label in plan.destinations.items() if address != asker.actor.account]
     if private and others:

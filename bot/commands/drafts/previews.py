@@ -6,12 +6,12 @@ from zoneinfo import ZoneInfo
 from bot.cards import Button, text_card
 from bot.chat import Prompt, Reply
 from bot.commands.context import Asker
-from bot.commands.drafts import sentences
 from bot.commands.drafts.draft import CLOSED, Draft
-from bot.commands.drafts.sentences import read_timing, with_usual_timing
-from bot.commands.memory import conversations
+from bot.commands.language import sentences
+from bot.commands.language.sentences import read_timing, with_usual_timing
 from bot.commands.registry import button, prompting
-from bot.commands.schedules import queries, records, schedule_cards
+from bot.commands.runs import health
+from bot.commands.schedules import schedule_cards
 from scheduler.base.errors import PrivateHost, Refusal
 from scheduler.base.loading import load
 from scheduler.base.masking import masked, unmasked
@@ -21,7 +21,7 @@ from scheduler.core.transaction import Transaction
 from scheduler.model.notices import Note
 from scheduler.model.options import Options
 from scheduler.people import profile
-from scheduler.schedules import actions, allowed_addresses, editing
+from scheduler.schedules import actions, allowed_addresses, conversations, editing
 from scheduler.schedules.validation import Checked, NeedsOwner, zone_for
 from scheduler.timing import Ambiguous, NotUnderstood, Reading, Recurrence, TimingError, find_zone
 from storage.scheduling import drafts
@@ -31,9 +31,6 @@ from storage.tables import Schedule
 def draft_for(asker: Asker, text: str) -> Draft:
     options = with_usual_timing(Options.of({"text": text, "mentions": asker.mentions}))
     return Draft(typed=text, options=options, address=asker.address)
-
-
-wish_for = draft_for  # SHIM
 
 
 async def propose(asker: Asker, draft: Draft) -> Reply:
@@ -134,8 +131,8 @@ async def _confirm(asker: Asker, draft_id: str) -> Reply:
         changed, _ = await editing.edit(asker, schedule, draft.options, sentences, draft.close, read_at)
         return Reply(schedule_cards.schedule_card(changed, "Changed"), replaces=True, private=True)
     schedule = await editing.add(asker, asker.actor.id, checked.blueprint, read_at, draft.close)
-    card = schedule_cards.schedule_card(schedule, "Scheduled", await queries.clock_warning(asker.duly))
-    return Reply(card, replaces=True, data=records.ScheduleRecord.of(schedule))
+    card = schedule_cards.schedule_card(schedule, "Scheduled", await health.clock_warning(asker.duly))
+    return Reply(card, replaces=True)
 
 
 @button("allow")

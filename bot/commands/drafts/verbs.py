@@ -10,10 +10,11 @@ from pydantic import Field
 from bot.cards import text_card
 from bot.chat import Answer, Reply
 from bot.commands.context import Asker
-from bot.commands.drafts import editor, previews, sentences
-from bot.commands.language import edits
+from bot.commands.drafts import editor, edits, previews
+from bot.commands.language import sentences
 from bot.commands.results import Record, Said
-from bot.commands.schedules import queries, schedule_cards
+from bot.commands.runs import health
+from bot.commands.schedules import schedule_cards
 from bot.commands.schedules.records import ScheduleRecord, WholeScheduleRecord, timestamp
 from bot.commands.verb import Flag, OnSchedule, Route, Verb
 from scheduler.base.errors import Refusal
@@ -65,7 +66,7 @@ class Add(Verb[Saved]):
             return (await editing.add(asker, owner_id, checked.blueprint, at, stamp)).id
 
         made = await once_for(asker, self.options.model_dump_json(), make)
-        notes += await queries.clock_warning(asker.duly) if asker.has_shell else []
+        notes += await health.clock_warning(asker.duly) if asker.has_shell else []
         return Saved(await asker.find(made, "view", even_removed=True), notes)
 
     def card(self, asker: Asker, result: Saved) -> Reply:

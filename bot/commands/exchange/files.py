@@ -11,12 +11,11 @@ from dataclasses import replace
 from datetime import UTC, datetime, timedelta
 from typing import Any
 
-from bot.commands.context import Asker, Unfit
+from bot.commands.context import Asker
 from bot.commands.exchange import importing
-from bot.commands.language import history_filter
-from bot.commands.runs import audit_verbs, calendar
+from bot.commands.runs import audit_verbs, calendar, history_filter
 from bot.commands.runs.records import RunRecord
-from scheduler.base.errors import Refusal
+from scheduler.base.errors import Refusal, Unfit
 from scheduler.base.moments import now
 from scheduler.lifecycle import lifecycle
 from scheduler.runs import history

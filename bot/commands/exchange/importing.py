@@ -6,7 +6,7 @@ from datetime import datetime
 from functools import partial
 
 from bot.commands.context import Asker
-from bot.commands.drafts import sentences
+from bot.commands.language import sentences
 from bot.commands.schedules.records import timestamp
 from scheduler.base.errors import Refusal
 from scheduler.base.moments import now

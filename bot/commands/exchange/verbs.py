@@ -10,13 +10,13 @@ from pydantic import Field
 from bot.cards import Card, text_card
 from bot.chat import Reply
 from bot.commands.background import now_or_later
-from bot.commands.context import Asker, Unfit
+from bot.commands.context import Asker
 from bot.commands.exchange import files, importing
 from bot.commands.results import File
 from bot.commands.schedules.records import ScheduleRecord
 from bot.commands.verb import Flag, Verb
 from bot.markup import code
-from scheduler.base.errors import Refusal
+from scheduler.base.errors import Refusal, Unfit
 from scheduler.schedules.importing import Imported
 
 MOST_IN_CHAT = 10_000

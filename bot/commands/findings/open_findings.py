@@ -1,7 +1,6 @@
 """Show the open findings as JSON and as a card."""
 
 from collections.abc import Sequence
-from typing import Any
 
 from bot.cards import Card, text_card
 from bot.commands.context import Asker
@@ -22,9 +21,6 @@ class FindingRecord(Record):
     acknowledged_by: str | None
     snoozed_until: Instant | None
     opened_at: Instant
-
-    def __getitem__(self, key: str) -> Any:  # SHIM
-        return getattr(self, key)
 
 
 async def open_findings(asker: Asker, after: int = 0, limit: int | None = None) -> list[FindingRecord]:
@@ -47,7 +43,3 @@ def findings_card(found: Sequence[FindingRecord]) -> Card:
         for each in found
     )
     return text_card("\n".join(lines) or "No finding is open.")
-
-
-async def answer(asker: Asker, finding_id: str, *, snooze: bool) -> Any:  # SHIM
-    await findings.respond(asker, int(finding_id), "snoozed" if snooze else "acknowledged")

@@ -6,15 +6,15 @@ from contextlib import suppress
 from typing import Any, NamedTuple
 from zoneinfo import ZoneInfo
 
-from bot.commands.drafts.sentences import read_timing
 from bot.commands.language.closings import without_closing
 from bot.commands.language.jobs import MEANS_A_TIMING, read_task
 from bot.commands.language.options import split_clauses
+from bot.commands.language.sentences import read_timing
 from scheduler.base.errors import Refusal
 from scheduler.base.moments import now
+from scheduler.model.address import Address
 from scheduler.model.options import JOB_OPTIONS, Options
 from scheduler.model.plan import Plan
-from scheduler.model.platform import platform_of
 from scheduler.timing import NotUnderstood, Recurrence, TimingError, amend, find_zone
 from scheduler.timing.amending import is_limit, is_part
 
@@ -146,7 +146,7 @@ def _is_timing(words: str, recurrence: Recurrence) -> bool:
 
 def _without(place: str, speaker: Speaker, plan: Plan) -> list[str]:
     def is_it(address: str, label: str) -> bool:
-        names = (label, address, platform_of(address), "dm" if address in speaker.accounts else "")
+        names = (label, address, Address(address).platform, "dm" if address in speaker.accounts else "")
         return place.lower() in map(str.lower, names)
 
     kept = [address for address, label in plan.destinations.items() if not is_it(address, label)]

@@ -5,8 +5,7 @@ from collections.abc import Collection
 from dataclasses import replace
 
 from bot.commands.language.options import CHANNEL, check_conditions, split_clauses, split_name
-from scheduler.model.options import Task
-from scheduler.model.plan import Job
+from scheduler.model.options import Job, Task
 
 _QUOTED = r"""["“„«'‘](?P<text>.+)["”“»'’]"""
 _LINK_WORD = r"(?:\s*[:,-]\s*|\s+)(?:(?:to|that|about|of)\s+)?"

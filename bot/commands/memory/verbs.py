@@ -5,9 +5,10 @@ from typing import Any, TypeVar
 
 from bot.cards import text_card
 from bot.chat import Reply
-from bot.commands.context import Asker, Unfit, as_id
+from bot.commands.context import Asker, as_id
 from bot.commands.results import Record, Started
 from bot.commands.verb import OnSchedule, Verb
+from scheduler.base.errors import Unfit
 from scheduler.lifecycle import lifecycle
 from scheduler.schedules import documents
 from storage.tables import Document, DocumentKind, Schedule

@@ -5,12 +5,13 @@ from typing import Any, Literal
 
 from bot.cards import Button, text_card
 from bot.chat import Reply
-from bot.commands.context import Asker, Unfit, as_id
+from bot.commands.context import Asker, as_id
 from bot.commands.people.saying import Saying
 from bot.commands.registry import button
 from bot.commands.results import Record
 from bot.commands.verb import AdminOnly, Verb
 from scheduler import budgets
+from scheduler.base.errors import Unfit
 from scheduler.base.moments import counted
 from scheduler.people import invitations, roster
 from storage.access import people

@@ -4,13 +4,13 @@ import asyncio
 from zoneinfo import ZoneInfo
 
 from bot.cards import Button, Card, text_card
-from bot.commands.approvals import buttons as presses
-from bot.commands.approvals import decisions
+from bot.commands.approvals import approval_cards
 from bot.commands.context import Asker
 from bot.commands.findings import open_findings
 from bot.commands.runs import health
 from bot.commands.schedules import queries, schedule_cards
 from scheduler.base.moments import day_and_time, excerpt
+from scheduler.schedules import decisions
 from storage.tables import Run, Schedule
 
 PAGE = 15
@@ -28,7 +28,7 @@ async def home(asker: Asker, page: int) -> list[Card]:
     top = [Button("New schedule", "new:", "primary"), Button("Calendar", "calendar:"), Button("Health", "health:")]
     cards = [text_card("Say when and what, here or in a message to me.", *top, title="Your schedules")]
     if waiting:
-        card = presses.waiting_card(waiting, _AT_A_GLANCE)
+        card = approval_cards.waiting_card(waiting, _AT_A_GLANCE)
         cards.append(text_card(card.blocks[0].text, *card.buttons, title="Waiting for you"))
     cards += (text_card(f"⚠ {excerpt(each)}") for each in held_up[:_AT_A_GLANCE])
     for each in found[:_AT_A_GLANCE]:

@@ -5,8 +5,6 @@ from bot.chat import Origin, Reply
 from scheduler.config.files import Config
 from scheduler.core.transaction import Transaction
 from scheduler.people import invitations
-from scheduler.people.invitations import VALID_FOR as VALID_FOR  # SHIM
-from scheduler.people.invitations import invitation_link as invitation_link  # SHIM
 
 LINK = "linkup"
 

@@ -6,15 +6,16 @@ from typing import Any
 
 from bot.cards import text_card
 from bot.chat import Answer, Reply
-from bot.commands.context import Asker, Unfit, as_id
-from bot.commands.drafts import previews, sentences
+from bot.commands.context import Asker, as_id
+from bot.commands.drafts import previews
+from bot.commands.language import sentences
 from bot.commands.people.saying import Saying
 from bot.commands.registry import button
 from bot.commands.results import Record
 from bot.commands.schedules import schedule_cards
 from bot.commands.verb import Verb
 from bot.notice_cards import card_for
-from scheduler.base.errors import Refusal
+from scheduler.base.errors import Refusal, Unfit
 from scheduler.base.loading import load
 from scheduler.base.moments import counted, day_and_time, spelled
 from scheduler.model.address import Address

@@ -7,17 +7,18 @@ from typing import Any
 
 from bot.cards import Button, text_card
 from bot.chat import Answer, Prompt, Reply
-from bot.commands.context import Asker, Unfit, as_id
-from bot.commands.language import days
+from bot.commands.context import Asker, as_id
 from bot.commands.people.saying import Saying
 from bot.commands.registry import button, prompting
 from bot.commands.schedules import schedule_cards
 from bot.commands.verb import AdminOnly, OnSchedule, Verb
+from scheduler.base.errors import Unfit
 from scheduler.base.moments import counted, day_and_time, now
 from scheduler.lifecycle import lifecycle
 from scheduler.model.plan import Plan
 from scheduler.people import sharing
 from scheduler.schedules import handover
+from scheduler.timing import named_days
 from storage.access import people
 from storage.scheduling import schedules
 from storage.tables import Level, Person, Schedule
@@ -171,7 +172,9 @@ class Away(Saying):
             return cls(is_back=bool(words))
         if not (said := _AWAY.fullmatch(words)) or not (whom := said["first"] or said["last"]):
             raise Unfit(f"Say until when, and who stands in, as in: {asker.how_to('away until Monday, @bob')}")
-        return cls(until=days.end_in(said["end"], asker.zone_or_utc), stand_in=re.sub(r"(?i)^(?:ask|to)\s+", "", whom))
+        return cls(
+            until=named_days.end_in(said["end"], asker.zone_or_utc), stand_in=re.sub(r"(?i)^(?:ask|to)\s+", "", whom)
+        )
 
     async def run(self, asker: Asker) -> str | Reply:
         if self.is_back:

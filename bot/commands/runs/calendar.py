@@ -12,8 +12,8 @@ from zoneinfo import ZoneInfo
 from sqlalchemy.orm import Session
 
 from bot.commands.context import Asker
-from bot.commands.language import days
 from scheduler.timing import Recurrence, TimingError
+from scheduler.timing import named_days as days
 from storage.execution import history
 from storage.scheduling import schedules
 from storage.tables import Schedule

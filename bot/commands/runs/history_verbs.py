@@ -10,9 +10,9 @@ from bot.cards import Button, text_card
 from bot.chat import Answer, Reply
 from bot.commands.context import Asker, as_id
 from bot.commands.exchange import files
-from bot.commands.language import history_filter
 from bot.commands.registry import button
 from bot.commands.results import File, Page
+from bot.commands.runs import history_filter
 from bot.commands.runs.records import RunRecord
 from bot.commands.schedules import schedule_cards
 from bot.commands.verb import Listing, NotInApi, Route, Verb

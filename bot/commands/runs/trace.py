@@ -8,7 +8,6 @@ from typing import Any, Literal
 from bot.cards import Card, text_card
 from bot.commands.context import Asker, as_id
 from bot.commands.results import Record
-from bot.commands.runs import audit_verbs
 from bot.commands.runs.records import RunRecord
 from bot.commands.schedules.records import Instant, timestamp
 from bot.markup import Block, Span, code
@@ -47,9 +46,6 @@ class TraceRecord(RunRecord):
     files: dict[str, str]
     steps: list[StepRecord]
 
-    def __getitem__(self, key: str) -> Any:  # SHIM
-        return self.model_dump()[key]
-
 
 async def run_number(asker: Asker, words: str) -> int:
     """Read a run's number, or find the latest run of the schedule that the words name."""
@@ -62,8 +58,7 @@ async def run_number(asker: Asker, words: str) -> int:
     raise Refusal(f"{schedule.name} has not run yet. Run it first.")
 
 
-async def trace(asker: Asker, number: int | str) -> TraceRecord:
-    number = await run_number(asker, number) if isinstance(number, str) else number  # SHIM
+async def trace(asker: Asker, number: int) -> TraceRecord:
     run, schedule, sent = await history.one_run(asker, number)
     taken = await history.steps_of(asker, run, schedule)
     # The steps hold each call as it was made, with any secret that the brief gave for it.
@@ -117,7 +112,3 @@ def _step_record(step: Step, zone: str, mask: Callable[[str], str]) -> StepRecor
         seconds=(step.finished_at - step.started_at).total_seconds() if step.finished_at else None,
         **masked_within({"result": step.result} | {key: step.detail.get(key) for key in _SHOWN}, mask),
     )
-
-
-async def audit_records(asker: Asker, name: str | None, limit: int, before: int | None = None) -> Any:  # SHIM
-    return [each.model_dump() for each in await audit_verbs.audit_records(asker, name, limit, before)]

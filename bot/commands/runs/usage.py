@@ -35,9 +35,6 @@ class UsageRecord(Amount):
     people: list[NamedAmount]
     models: list[NamedAmount]
 
-    def __getitem__(self, key: str) -> Any:  # SHIM
-        return self.model_dump()[key]
-
 
 async def usage(asker: Asker, period: str | None = None) -> UsageRecord:
     """Add up a day or a month, by default this month. Failed runs count too."""

@@ -9,14 +9,15 @@ from pydantic import Field
 from bot.cards import Button, Card, text_card
 from bot.chat import Reply
 from bot.commands.context import Asker, NoSuchSchedule
-from bot.commands.language import days, history_filter
-from bot.commands.runs import calendar, health, trace, why
+from bot.commands.runs import calendar, health, history_filter, trace, why
 from bot.commands.runs.records import DayRecord
 from bot.commands.runs.usage import UsageRecord, usage, usage_card
 from bot.commands.schedules import schedule_cards
 from bot.commands.verb import NotInApi, OnSchedule, Route, Verb
+from scheduler.base import moments
 from scheduler.base.moments import counted
 from scheduler.health import Problem
+from scheduler.timing import named_days
 from storage.tables import Schedule
 
 TRACE_EXCERPT = 600
@@ -41,7 +42,7 @@ class Why(OnSchedule[tuple[Schedule, list[str]]]):
             schedule, day = await asker.find(words, cls.right, even_removed=True), ""
         except NoSuchSchedule:
             schedule, day = await cls.split(asker, _AROUND_A_QUESTION.sub("", words))
-        return cls(schedule=schedule.id, day=days.past_day(day, asker.zone_or_utc) if day else None)
+        return cls(schedule=schedule.id, day=named_days.past_day(day, asker.zone_or_utc) if day else None)
 
     async def run_on(self, asker: Asker, schedule: Schedule) -> tuple[Schedule, list[str]]:
         return schedule, await why.why(asker, schedule, self.day)
@@ -66,7 +67,7 @@ class Calendar(Verb[calendar.Month]):
     @classmethod
     async def read(cls, asker: Asker, words: str) -> Verb[Any]:
         only, rest = await history_filter.perhaps_named(asker, words)
-        return cls(schedule=only.id if only else "", month=days.month_in(rest, asker.zone_or_utc))
+        return cls(schedule=only.id if only else "", month=named_days.month_in(rest, asker.zone_or_utc))
 
     async def run(self, asker: Asker) -> calendar.Month:
         only = await asker.find(self.schedule, "follow", even_removed=True) if self.schedule else None
@@ -147,7 +148,7 @@ class Usage(Verb[UsageRecord]):
     async def read(cls, asker: Asker, words: str) -> Verb[Any]:
         if not words or re.fullmatch(r"[0-9]{4}-[0-9]{2}-[0-9]{2}", words):
             return cls(period=words)
-        return cls(period=f"{days.month_in(words, asker.zone_or_utc):%Y-%m}")
+        return cls(period=f"{named_days.month_in(words, asker.zone_or_utc):%Y-%m}")
 
     async def run(self, asker: Asker) -> UsageRecord:
         return await usage(asker, self.period)
@@ -167,7 +168,7 @@ def private_reply(asker: Asker, card: Card, page: str) -> Reply:
 def _day_line(day: date, entry: calendar.Day) -> str:
     past = [f"{number:,} {status}" for status, number in entry.past.most_common()]
     planned = [
-        f"{each.first_at:%H:%M} {schedule_cards.excerpt(each.schedule.name, 30)}"
+        f"{each.first_at:%H:%M} {moments.excerpt(each.schedule.name, 30)}"
         + (f" (×{each.times})" if each.times > 1 else "")
         for each in entry.planned[:_NAMED_A_DAY]
     ]

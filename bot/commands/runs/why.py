@@ -5,13 +5,13 @@ from datetime import date, timedelta
 from zoneinfo import ZoneInfo
 
 from bot.commands.context import Asker
-from bot.commands.language import days
 from bot.commands.runs import health
 from bot.commands.schedules import schedule_cards
 from scheduler.base.moments import day_and_time, now
 from scheduler.lifecycle import lifecycle
 from scheduler.model.plan import Plan
 from scheduler.runs import history
+from scheduler.timing import named_days
 from storage.execution import approvals, findings
 from storage.execution.history import Entry, Filter
 from storage.tables import Delivery, Run, Schedule
@@ -34,7 +34,7 @@ _ENDINGS = {
 async def why(asker: Asker, schedule: Schedule, day: date | None = None) -> list[str]:
     """Explain the latest run, or the runs of one day."""
     zone, (plan, _) = ZoneInfo(schedule.zone), lifecycle.read(schedule)
-    since, until = (days.start_of(day + timedelta(step), zone) for step in (0, 1)) if day else (None, None)
+    since, until = (named_days.start_of(day + timedelta(step), zone) for step in (0, 1)) if day else (None, None)
     entries = await history.search(asker, Filter(schedule.id, since=since, until=until), _MOST_RUNS)
     # A run that was skipped ahead of its time, or behind a slow one, must not hide the one that is asked about.
     asked_about = next((index for index, (run, _, _) in enumerate(entries) if run.status != "skipped"), 0)
@@ -82,8 +82,8 @@ def _silence(run: Run, plan: Plan) -> str | None:
 async def _why_none(asker: Asker, schedule: Schedule, day: date) -> str:
     zone, (_, recurrence) = ZoneInfo(schedule.zone), lifecycle.read(schedule)
     start, end, named = (
-        days.start_of(day, zone),
-        days.start_of(day + timedelta(1), zone),
+        named_days.start_of(day, zone),
+        named_days.start_of(day + timedelta(1), zone),
         f"{day:%a} {day.day} {day:%b}",
     )
     if schedule.created_at >= end:

@@ -10,7 +10,6 @@ from bot.cards import text_card
 from bot.chat import Reply
 from bot.commands.background import now_or_later
 from bot.commands.context import Asker
-from bot.commands.language import days
 from bot.commands.results import Record
 from bot.commands.schedules import schedule_cards
 from bot.commands.schedules.verbs import Change
@@ -19,6 +18,7 @@ from scheduler.base.errors import Conflict, Refusal
 from scheduler.base.moments import counted, day_and_time
 from scheduler.lifecycle import lifecycle
 from scheduler.schedules import actions, bulk
+from scheduler.timing import named_days
 from storage.tables import Schedule
 
 _ALL = re.compile(
@@ -47,7 +47,7 @@ class Pause(Change):
         if several := await PauseAll.meant_by(asker, words):
             return several
         schedule, until = await cls.split(asker, words)
-        return cls(schedule=schedule.id, until=days.end_in(until, asker.zone_or_utc) if until else None)
+        return cls(schedule=schedule.id, until=named_days.end_in(until, asker.zone_or_utc) if until else None)
 
     async def run_on(self, asker: Asker, schedule: Schedule) -> Schedule:
         return await actions.pause(asker, schedule, self.until)
@@ -83,7 +83,7 @@ class Skip(Change):
         next_run = schedule_cards.next_run_at(schedule)
         if next_run and day.lower() not in ("", "once", "next run", "next time"):
             zone, following = asker.zone_or_utc, lifecycle.read(schedule)[1].after(next_run)
-            meant = days.coming_day(day, zone)
+            meant = named_days.coming_day(day, zone)
             if next_run.astimezone(zone).date() != meant or (following and following.astimezone(zone).date() == meant):
                 raise Conflict(
                     f"I can skip only its next run, which is on {day_and_time(next_run, zone)}. "

@@ -3,19 +3,13 @@
 from collections.abc import Sequence
 
 from bot.cards import Card
-from bot.commands.context import Asker, Unfit
-from bot.commands.runs.health import clock_warning as clock_warning  # SHIM
+from bot.commands.context import Asker
 from bot.commands.schedules import schedule_cards
-from scheduler.runs.history import is_theirs as is_theirs  # SHIM
+from scheduler.base.errors import Unfit
 from scheduler.runs.history import latest
-from scheduler.runs.history import one_run as one_run  # SHIM
-from scheduler.runs.history import search as search  # SHIM
-from scheduler.runs.history import started as started  # SHIM
 from storage.execution import history as stored
 from storage.scheduling import schedules, shares
 from storage.tables import Run, Schedule, ScheduleStatus
-
-history = latest  # SHIM
 
 
 async def listed(

@@ -9,16 +9,14 @@ from zoneinfo import ZoneInfo
 from bot.cards import Button, Card, text_card
 from bot.commands.context import Asker
 from bot.commands.language.options import seems_to_change_things
-from bot.commands.schedules.plan_text import plan_lines
 from bot.markup import Block, Span, code, paragraph
 from scheduler.base.errors import Refusal
 from scheduler.base.masking import masked_addresses
-from scheduler.base.moments import counted, day_and_time, now
-from scheduler.base.moments import excerpt as excerpt  # SHIM
+from scheduler.base.moments import counted, day_and_time, excerpt, now
 from scheduler.health import warning as warning
 from scheduler.lifecycle import lifecycle
 from scheduler.lifecycle.lifecycle import Blueprint
-from scheduler.schedules.plan_text import assumed as assumed  # SHIM
+from scheduler.schedules.plan_text import plan_lines
 from scheduler.timing import Recurrence
 from storage.execution.history import Entry
 from storage.execution.runs import UNFINISHED

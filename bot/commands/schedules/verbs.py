@@ -8,15 +8,16 @@ from pydantic import Field
 
 from bot.cards import Button, Card, text_card
 from bot.chat import Answer, Reply
-from bot.commands.context import Asker, Unfit, as_id
-from bot.commands.drafts import previews, sentences
-from bot.commands.drafts.stored_drafts import Wish
+from bot.commands.context import Asker, as_id
+from bot.commands.drafts import previews
+from bot.commands.drafts.draft import Draft
+from bot.commands.language import sentences
 from bot.commands.results import Page, Record, Started
 from bot.commands.runs.records import RunRecord
 from bot.commands.schedules import queries, schedule_cards
 from bot.commands.schedules.records import ScheduleRecord, WholeScheduleRecord
 from bot.commands.verb import Listing, NotInApi, OnSchedule, Route, Surface, Topic, Verb
-from scheduler.base.errors import Conflict, Refusal
+from scheduler.base.errors import Conflict, Refusal, Unfit
 from scheduler.base.moments import counted
 from scheduler.core.idempotency import Stamp, once_for
 from scheduler.core.rights import Use
@@ -230,7 +231,7 @@ class Duplicate(OnSchedule[Answer]):
         theirs = {account.address for account in schedule.owner.accounts}
         options["to"] = ["dm" if address in theirs else address for address in options["to"]]
         options.setdefault("reads", [])
-        return await previews.preview(asker, Wish(options=Options.of(options), address=asker.address))
+        return await previews.preview(asker, Draft(options=Options.of(options), address=asker.address))
 
     def card(self, asker: Asker, result: Answer) -> Answer:
         return result

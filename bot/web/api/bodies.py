@@ -1,12 +1,11 @@
 """These are the bodies that the API takes. The options of a schedule are those of the CLI, in JSON's own types."""
 
 import json
-from typing import TYPE_CHECKING, Annotated, Any, Self, TypeAlias, get_args, get_origin
+from typing import Annotated, Any, Self, get_args, get_origin
 
 from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, create_model, model_validator
 from pydantic.fields import FieldInfo
 
-from bot.web.api.shapes import Moment
 from scheduler.base.errors import Refusal
 from scheduler.model.options import NOTHING, Mark, Options, Preferences, takes_list
 
@@ -74,28 +73,3 @@ def options_model(title: str, *left_out: str) -> type[_Options]:
         name: (_json_type(field) | None, Field(None, description=field.description)) for name, field in offered.items()
     }
     return create_model(title, __base__=_Options, **fields)
-
-
-# SHIM: the rest of this file is only for the hand-written routes.
-if TYPE_CHECKING:
-    NewSchedule: TypeAlias = _Options
-    Changes: TypeAlias = _Options
-else:
-    NewSchedule, Changes = options_model("NewSchedule"), options_model("Changes", "paused")
-
-
-class Pause(Body):
-    until: Moment | None = None
-
-
-class RunNow(Body):
-    instructions: str | None = Field(None, max_length=100_000, description="For the agent, in this run only.")
-
-
-class Approve(Body):
-    arguments: dict[str, Any] | None = Field(None, description="Approve it with these instead.")
-    always: bool = Field(False, description="Grant the tool until the schedule is edited.")
-
-
-class Words(Body):
-    text: str | None = Field(None, max_length=10_000, description="A reason or an answer, which the agent reads.")

@@ -14,14 +14,16 @@ from fastapi.responses import HTMLResponse, RedirectResponse
 from jinja2 import Environment, PackageLoader, StrictUndefined
 from markupsafe import Markup
 
-from bot.commands.approvals import approval_cards, decisions
+from bot.commands.approvals import approval_cards
 from bot.commands.context import Asker
 from bot.commands.schedules import schedule_cards
 from bot.markup.html import to_html
 from bot.markup.markdown import from_markdown
 from bot.web.credentials import form_key
 from bot.web.faults import Fault
+from scheduler.base import moments
 from scheduler.base.moments import counted, day_and_time
+from scheduler.schedules import decisions
 from storage.access import codes
 
 _STYLE = (files("bot.web.pages") / "style.css").read_text()
@@ -41,7 +43,7 @@ _templates = Environment(
 _templates.globals |= {"style": Markup(_STYLE), "most_counted": decisions.MOST_COUNTED}
 _templates.filters |= {
     "markdown": lambda text: Markup(to_html(from_markdown(text))),
-    "excerpt": schedule_cards.excerpt,
+    "excerpt": moments.excerpt,
     "gist": schedule_cards.gist,
     "readable": approval_cards.readable,
     "editable": approval_cards.editable,

@@ -7,7 +7,6 @@ from typing import Annotated
 from fastapi import APIRouter, Query, Request
 from fastapi.responses import Response
 
-from bot.commands.language import days
 from bot.commands.runs import calendar, trace
 from bot.commands.runs.records import RunRecord
 from bot.web.api.shapes import Number
@@ -16,6 +15,7 @@ from bot.web.pages.rendering import render
 from scheduler.base.errors import NotAllowed, Unknown
 from scheduler.model.plan import Plan
 from scheduler.runs import history
+from scheduler.timing import named_days
 from storage.execution.history import Filter
 from storage.execution.runs import UNDER_WAY, UNFINISHED
 
@@ -28,14 +28,14 @@ After = Annotated[int, Query(ge=0, le=10**15)]
 
 @router.get("/calendar")
 async def a_month(request: Request, asker: Visitor, month: str = "") -> Response:
-    first = days.month_in(month, asker.zone_or_utc)
+    first = named_days.month_in(month, asker.zone_or_utc)
     return await render(
         request,
         asker,
         "calendar.html",
         month=await calendar.month(asker, first),
         weeks=months.Calendar().monthdatescalendar(first.year, first.month),
-        today=days.today(asker.zone_or_utc),
+        today=named_days.today(asker.zone_or_utc),
         turns=(first - timedelta(1), first + timedelta(32)),
         most=calendar.MOST_SCHEDULES,
     )
@@ -43,12 +43,14 @@ async def a_month(request: Request, asker: Visitor, month: str = "") -> Response
 
 @router.get("/calendar/{day}")
 async def a_day(request: Request, asker: Visitor, day: date, after: After = 0) -> Response:
-    if day.year not in days.YEARS:
+    if day.year not in named_days.YEARS:
         raise Unknown("There is no such day. Choose one in the calendar.")
     zone, turns = asker.zone_or_utc, (day - timedelta(1), day + timedelta(1))
-    wanted = Filter(since=days.start_of(day, zone), until=days.start_of(turns[1], zone), after=after or None)
+    wanted = Filter(
+        since=named_days.start_of(day, zone), until=named_days.start_of(turns[1], zone), after=after or None
+    )
     entries = await history.search(asker, wanted, PAGE + 1)
-    is_ahead = day >= days.today(zone) and not after
+    is_ahead = day >= named_days.today(zone) and not after
     planned = (
         (await calendar.month(asker, day.replace(day=1))).days.get(day, calendar.Day()).planned if is_ahead else []
     )

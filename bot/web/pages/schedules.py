@@ -1,24 +1,23 @@
 """The pages of schedules, health and usage."""
 
 from datetime import timedelta
-from typing import Annotated, Literal
+from typing import Annotated
 
-from fastapi import APIRouter, Form, Path, Query, Request
+from fastapi import APIRouter, Query, Request
 from fastapi.responses import Response
-from pydantic import AwareDatetime
 
-from bot.commands.idempotency import Stamp, once
-from bot.commands.language import days
 from bot.commands.runs import health, usage, why
-from bot.commands.schedules import actions, queries, schedule_cards
-from bot.commands.schedules.plan_text import plan_lines
+from bot.commands.schedules import queries, schedule_cards
 from bot.web.api.shapes import Name
-from bot.web.credentials import Submitter, Visitor
+from bot.web.credentials import Visitor
 from bot.web.pages import charts
 from bot.web.pages.charts import Bar, Chart
-from bot.web.pages.rendering import after_press, render
+from bot.web.pages.rendering import render
 from scheduler.base.moments import now
 from scheduler.lifecycle import lifecycle
+from scheduler.runs.history import latest
+from scheduler.schedules.plan_text import plan_lines
+from scheduler.timing import named_days
 from storage.execution import history
 from storage.scheduling import shares
 
@@ -44,7 +43,7 @@ async def listed(
 @router.get("/schedules/{id}")
 async def one(request: Request, asker: Visitor, name: Name, skipped: bool = False) -> Response:
     schedule = await asker.find(name, "view", even_removed=True)
-    (plan, recurrence), entries = lifecycle.read(schedule), await queries.history(asker, schedule, RUNS_CHARTED)
+    (plan, recurrence), entries = lifecycle.read(schedule), await latest(asker, schedule, RUNS_CHARTED)
     return await render(
         request,
         asker,
@@ -60,30 +59,6 @@ async def one(request: Request, asker: Visitor, name: Name, skipped: bool = Fals
     )
 
 
-@router.post("/schedules/{id}/run")
-async def run(asker: Submitter, name: Name, nonce: Annotated[str, Form()] = "") -> Response:
-    schedule = await asker.find(name, "run")
-
-    async def start(stamp: Stamp) -> str:
-        return str((await actions.run(asker, schedule, stamp=stamp)).id)
-
-    return after_press(f"/runs/{await once(asker.duly, f'page of {asker.actor.id}', nonce, schedule.id, start)}")
-
-
-@router.post("/schedules/{id}/skip")
-async def skip(asker: Submitter, name: Name, due_at: AwareDatetime | None = None) -> Response:
-    schedule = await asker.find(name, "edit")
-    await actions.skip(asker, schedule, due_at)
-    return after_press(f"/schedules/{schedule.id}", "skipped=true")
-
-
-@router.post("/schedules/{id}/{verb}")
-async def change(asker: Submitter, name: Name, verb: Annotated[Literal["pause", "resume"], Path()]) -> Response:
-    schedule = await asker.find(name, "edit")
-    await getattr(actions, verb)(asker, schedule)
-    return after_press(f"/schedules/{schedule.id}")
-
-
 @router.get("/health")
 async def troubles(request: Request, asker: Visitor) -> Response:
     return await render(request, asker, "health.html", problems=await health.problems(asker))
@@ -91,7 +66,7 @@ async def troubles(request: Request, asker: Visitor) -> Response:
 
 @router.get("/usage")
 async def spent(request: Request, asker: Visitor, month: str = "") -> Response:
-    first = days.month_in(month, asker.zone_or_utc)
+    first = named_days.month_in(month, asker.zone_or_utc)
     daily = await usage.by_day(asker, first)
     drawn = [
         Chart(title, [Bar(day["day"], day[unit]) for day in daily], form.format)
@@ -104,5 +79,5 @@ async def spent(request: Request, asker: Visitor, month: str = "") -> Response:
         first=first,
         turns=(first - timedelta(1), first + timedelta(32)),
         usage=await usage.usage(asker, f"{first:%Y-%m}"),
-        charts=[*drawn, charts.durations(await queries.history(asker, None, RUNS_CHARTED))],
+        charts=[*drawn, charts.durations(await latest(asker, None, RUNS_CHARTED))],
     )

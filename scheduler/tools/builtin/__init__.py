@@ -1,14 +1,15 @@
 """These tools need no server."""
 
 from collections.abc import Callable, Sequence
+from functools import partial
 
+from scheduler.config.platforms import with_channels
 from scheduler.model.tool import Tool
 from scheduler.model.tool_sources import THE_BOX
 from scheduler.tools.builtin import chat, checklist, fetch, health, knowledge, mail, memory, push, questions, skills
 from scheduler.tools.builtin.setting import Setting
 
-BUILT_IN: dict[str, Callable[[Setting], Sequence[Tool]]] = {
-    "slack": chat.readers,
+_OWN: dict[str, Callable[[Setting], Sequence[Tool]]] = {
     "fetch": fetch.tools,
     "post_message": chat.posters,
     "send_email": mail.tools,
@@ -27,4 +28,9 @@ ALWAYS = ("skills", "knowledge", "memory", "checklist", "health")
 NO_EVIDENCE = ("ask_owner", "skills", "memory", "checklist", THE_BOX)
 """A call of one of these does not count as looking at anything."""
 
-__all__ = ["ALWAYS", "BUILT_IN", "NO_EVIDENCE", "Setting"]
+__all__ = ["ALWAYS", "NO_EVIDENCE", "Setting", "built_in"]
+
+
+def built_in() -> dict[str, Callable[[Setting], Sequence[Tool]]]:
+    """Return what makes the tools of each source. A platform whose channels can be read is a source."""
+    return {**{name: partial(chat.readers, name) for name in with_channels()}, **_OWN}

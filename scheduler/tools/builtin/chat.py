@@ -3,18 +3,19 @@
 import asyncio
 from collections.abc import Sequence
 
+from scheduler.model.address import Address
 from scheduler.model.notices import Posted
 from scheduler.model.tool import Arguments, Tool, ToolError, object_schema
 from scheduler.tools.builtin.setting import Setting
 from scheduler.tools.links import Links
 
 
-def readers(setting: Setting) -> Sequence[Tool]:
+def readers(platform: str, setting: Setting) -> Sequence[Tool]:
     attempt = setting.attempt
-    if not (channels := attempt.plan.channels):
+    channels = {label: at for label, at in attempt.plan.channels.items() if Address(at).platform == platform}
+    if not channels:
         return []
-    platform = attempt.duly.platform(next(iter(channels.values())))
-    return platform.readers(setting.owner.platform_account, channels, attempt.period)
+    return attempt.duly.platform(platform).readers(setting.owner.platform_account, channels, attempt.period)
 
 
 def posters(setting: Setting) -> Sequence[Tool]:

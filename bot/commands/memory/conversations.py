@@ -1,1 +1,0 @@
-from scheduler.schedules.conversations import *  # noqa: F403  # SHIM

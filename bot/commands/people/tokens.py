@@ -1,1 +1,0 @@
-from scheduler.people.tokens import *  # noqa: F403  # SHIM

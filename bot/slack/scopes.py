@@ -1,1 +1,0 @@
-from bot.slack.errors import SCOPES as SCOPES  # SHIM
