@@ -152,7 +152,7 @@ class Duly:
 
     async def edit(self, name, /, **options):
         asker = await self.operator()
-        await editing.edit(asker, await asker.find(name, even_removed=True), Options.of(options), sentences)
+        return await editing.edit(asker, await asker.find(name, even_removed=True), Options.of(options), sentences)
 
     async def run(self, name, *instructions):
         await self.do("run", name, *instructions)

@@ -31,7 +31,10 @@ def test_an_example_file_loads_also_as_windows_saves_it(tmp_path, kind, example)
 
 
 def test_each_setting_verb_and_subcommand_is_documented():
-    names = [*(name for group in groups() for name in group.names()), *registry.verbs()]
+    names = [
+        *(name for group in groups() for name in group.names()),
+        *(word for word, verb in registry.verbs().items() if "chat" in verb.surfaces),
+    ]
     names += [command.name for command in app_for([]).registered_commands]
 
     assert [name for name in names if not re.search(rf"(`|duly ){name}\b", EVERYTHING)] == []

@@ -6,7 +6,6 @@ import json
 import pytest
 
 from bot.commands.exchange import importing
-from scheduler.model.options import Options
 from tests.harness import schedule
 from tests.standins.cast import ALICE, BOB, FINANCE, LEADS, SUPPORT
 from tests.standins.model import calls, says
@@ -177,7 +176,7 @@ async def test_the_preview_says_when_a_private_source_goes_to_a_wider_audience(s
 async def test_an_edit_says_so_too(slack, model, duly, change):
     await duly.add("daily at 9 summarize #leads", name="digest", to="#support")
 
-    _, notes = await duly.do("edit", "digest", Options.of(change))
+    _, notes = await duly.edit("digest", **change)
 
     assert notes == ["#leads is private, and what is read there will be posted in #support."]
 

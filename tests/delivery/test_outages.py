@@ -175,7 +175,7 @@ async def test_peoples_slow_queries_do_not_hold_up_delivery(telegram, duly):
 STUCK_SERVER = """
 import threading
 from bot.cli.main import main
-from bot.webhook import Webhooks
+from bot.webhook.adapter import Webhooks
 
 def render(self, notice):
     print("A thread is stuck", flush=True)

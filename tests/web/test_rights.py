@@ -10,7 +10,7 @@ from tests.standins.cast import ADA, ALICE, BOB, OSCAR
 
 ROUTES = [
     (method, prefix + route.path)
-    for prefix, routers in (("/api", api.ROUTERS), ("", (hooks.router, monitoring.router, *pages.ROUTERS)))
+    for prefix, routers in (("/api", [api.router]), ("", (hooks.router, monitoring.router, *pages.ROUTERS)))
     for router in routers
     for route in router.routes
     for method in route.methods - {"HEAD"}
