@@ -47,7 +47,7 @@ def pytest_addoption(parser):
 
 def pytest_configure(config):
     config.addinivalue_line("markers", "sqlite: is about the SQLite file, so --postgresql leaves it out")
-    config.addinivalue_line("markers", "thorough: is one more of a costly kind, so `make test` leaves it to CI")
+    config.addinivalue_line("markers", "thorough: is slow or one more of its kind, so `make test` leaves it to CI")
     config.addinivalue_line("markers", "database: runs on PostgreSQL in CI too")
     config.addinivalue_line("markers", "soak: kills processes at random; see --kills and --seed")
 
@@ -79,7 +79,7 @@ def _is_retold(test):
 
 
 def _choose_passes(tests):
-    """Each pass runs the first test of its kind in every file, and CI's passes together run them all."""
+    """The quick passes run the first test of each kind and the first case of each story. CI runs them all."""
     seen = set()
 
     def is_first(*key):
@@ -87,7 +87,8 @@ def _choose_passes(tests):
 
     for test in tests:
         costs = [name for name in COSTLY_FIXTURES if name in test.fixturenames] + ["retold"] * _is_retold(test)
-        if costs and not is_first(test.path, *costs):
+        is_further_case = "home" in test.fixturenames and not is_first(test.path, test.originalname)
+        if (costs and not is_first(test.path, *costs)) or is_further_case:
             test.add_marker("thorough")
         can_differ = "postgresql" in test.fixturenames or test.path.stem.removeprefix("test_") in DIFFERS_BY_DATABASE
         if ("home" in test.fixturenames and is_first(test.path)) or can_differ:

@@ -15,6 +15,7 @@ def headlines(chat, person):
     return [message.text.splitlines()[0] for message in chat.messages(person)]
 
 
+@pytest.mark.thorough
 async def test_a_model_that_loops_stops_at_the_cap_and_runs_are_skipped_until_it_starts_afresh(slack, model, duly):
     model.script(LOOPS)
     await duly.start(slack)

@@ -47,6 +47,7 @@ async def asked_at(model, other, duly):
     return times
 
 
+@pytest.mark.thorough
 async def test_all_runs_on_a_model_heed_its_retry_after_and_others_go_on(model, duly, asked_at):
     await duly.do("run", "sweep", None)
     await duly.do("run", "beside", None)

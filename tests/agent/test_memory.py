@@ -39,6 +39,7 @@ async def test_a_run_is_briefed_with_the_last_outcomes_unless_continuity_is_off(
     assert memory(model) == ""
 
 
+@pytest.mark.thorough
 async def test_a_subject_is_shared_by_one_owners_schedules_and_by_no_other_owner_or_agent(slack, model, duly, home):
     home.write("config.toml", '[agents.other]\npeople = ["everyone"]')
     for text in ("Tea costs 1.", "Tea costs 2."):

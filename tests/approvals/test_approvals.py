@@ -69,6 +69,7 @@ async def test_a_write_at_night_waits_for_a_press_and_then_the_run_goes_on(chat,
     assert await duly.statuses() == ["ok"]
 
 
+@pytest.mark.thorough
 async def test_a_double_press_and_two_approvers_at_once_execute_once(chat, model, tickets, duly):
     await proposed(duly, chat, model, approvers=[chat.account(ALICE), chat.account(BOB)])
     copies = {person: card_for(chat, person) for person in (ALICE, BOB)}
@@ -116,6 +117,7 @@ async def test_the_team_may_decide_in_its_chat_and_an_outsider_may_not(chat, mod
     assert "Approved by Bob" in card.text
 
 
+@pytest.mark.thorough
 async def test_with_named_approvers_the_owner_cannot_decide_but_an_admin_can(slack, model, tickets, duly):
     await proposed(duly, slack, model, approvers=slack.account(BOB))
 
@@ -217,6 +219,7 @@ async def test_an_owner_who_lost_a_tool_cannot_approve_its_call(slack, model, ti
     assert "Alice can no longer use tickets_close" in card_for(slack, ALICE).text
 
 
+@pytest.mark.thorough
 async def test_fifteen_calls_made_one_a_turn_are_one_card_with_an_outcome_for_each(chat, model, tickets, duly):
     numbers = [*range(1, 15), 404]
     await proposed(
@@ -233,6 +236,7 @@ async def test_fifteen_calls_made_one_a_turn_are_one_card_with_an_outcome_for_ea
     assert "Closed all." not in chat.messages(SUPPORT)[-1].text
 
 
+@pytest.mark.thorough
 async def test_each_call_of_a_card_can_be_decided_on_its_own(chat, model, tickets, duly):
     await proposed(duly, chat, model, CLOSE_7 + calls("tickets_delete", number=8) + calls("tickets_close", number=9))
     card = card_for(chat, ALICE)
@@ -248,6 +252,7 @@ async def test_each_call_of_a_card_can_be_decided_on_its_own(chat, model, ticket
     assert await duly.statuses() == ["ok"]
 
 
+@pytest.mark.thorough
 async def test_the_same_write_proposed_twelve_times_is_one_card(slack, model, tickets, duly):
     await proposed(duly, slack, model)
 
@@ -260,6 +265,7 @@ async def test_the_same_write_proposed_twelve_times_is_one_card(slack, model, ti
     assert "Still waiting for approval: tickets_close." in slack.messages(SUPPORT)[-1].text
 
 
+@pytest.mark.thorough
 async def test_waiting_runs_hold_no_task(model, tickets, duly):
     model.script(CLOSE_7, heard)
     await duly.start()
@@ -322,6 +328,7 @@ async def test_an_edit_or_a_grant_never_spreads_to_a_whole_card(slack, model, ti
     assert (tickets.calls, (await duly.show("tidy"))["grants"]) == ([], [])
 
 
+@pytest.mark.thorough
 async def test_a_card_that_is_edited_down_keeps_no_old_text_or_button(chat, model, tickets, duly):
     await proposed(duly, chat, model, calls("tickets_close", number=7, comment="old\n" * 9000))
     parts = chat.messages(ALICE)
@@ -408,6 +415,7 @@ async def test_a_call_cannot_ping_or_hide_anything_on_its_card(chat, model, tick
     assert "[ok](" in card.text
 
 
+@pytest.mark.thorough
 async def test_several_questions_get_a_choice_a_free_answer_and_you_decide(chat, model, duly):
     questions = [
         {"question": "Which queue?", "context": "There are two.", "choices": ["Billing", "Login"]},
@@ -444,6 +452,7 @@ async def test_calls_that_were_queued_by_a_run_that_then_failed_are_never_offere
     assert "Queued" in model.results[-1]
 
 
+@pytest.mark.thorough
 async def test_the_audit_record_says_who_did_what(slack, model, tickets, duly):
     model.script(CLOSE_7 + calls("tickets_close", number=8), heard)
     await duly.start(slack)

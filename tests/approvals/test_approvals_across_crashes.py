@@ -27,6 +27,7 @@ async def waiting(cli, chat, model):
     return server
 
 
+@pytest.mark.thorough
 async def test_killed_while_a_call_waits_it_runs_once_after_the_restart(chat, model, tickets, cli):
     await kill(await waiting(cli, chat, model))
     await cli.serve()

@@ -45,6 +45,7 @@ async def goes_on(duly, slack, tickets):
     assert (await duly.run("hi"))["id"] == 3
 
 
+@pytest.mark.thorough
 async def test_a_backup_of_a_live_database_is_whole_private_and_usable(
     slack, model, tickets, cli, duly, home, tmp_path
 ):

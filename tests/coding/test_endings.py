@@ -86,6 +86,7 @@ async def test_a_program_that_does_not_speak_the_protocol(home, model, shop, cod
     assert nothing_is_left(home, scratch)
 
 
+@pytest.mark.thorough
 async def test_when_duly_is_killed_the_box_goes_with_it_and_the_run_goes_on_later(
     home, model, tickets, coder, scratch, forks, cli, tmp_path
 ):
@@ -105,6 +106,7 @@ async def test_when_duly_is_killed_the_box_goes_with_it_and_the_run_goes_on_late
     assert tickets.closed == [7]
 
 
+@pytest.mark.thorough
 @pytest.mark.parametrize("bwrap", [None, "echo 'bwrap: No permissions to create new namespace' >&2; exit 1"])
 async def test_where_no_box_can_be_made_nothing_runs_and_doctor_says_why(home, model, shop, duly, cli, tmp_path, bwrap):
     (programs := tmp_path / "programs").mkdir()

@@ -142,6 +142,7 @@ async def test_a_repository_inside_the_checkout_comes_back_as_its_files(model, s
     assert await applied(shop, duly, run) == ["A", "lib/a", "A", "lib/inner/b", "M", "requirements.txt"]
 
 
+@pytest.mark.thorough
 async def test_the_cli_says_how_to_get_the_patch(model, coder, cli):
     coder.script(RAISE, reports())
     await cli("add", "daily at 9 audit", "--agent", "auditor", "--workspace", "shop")

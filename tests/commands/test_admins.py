@@ -91,6 +91,7 @@ async def test_a_revoked_person_is_out_until_admitted_again(chat, duly):
     assert "active" in (await chat.command("resume hello", by=BOB)).text
 
 
+@pytest.mark.thorough
 async def test_erasing_leaves_nothing_of_a_person_in_the_database(slack, model, tickets, duly):
     model.script(calls("tickets_close", number=1, comment="zebra"), reports("zebra"))
     await duly.start(slack)

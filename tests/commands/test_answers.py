@@ -62,6 +62,7 @@ async def test_history_filters_by_status_and_day_and_pages(duly):
     assert "no schedule called “nope”" in await duly.type("history nope")
 
 
+@pytest.mark.thorough
 @pytest.mark.parametrize("words", ["", "hello", "ok since yesterday"])
 @pytest.mark.parametrize("by", [ALICE, ADA])
 async def test_older_runs_are_a_press_away(slack, duly, by, words):
@@ -142,6 +143,7 @@ async def test_app_home_shows_status_warnings_requests_and_findings_and_answers_
     assert "Only full members" in (await slack.open_home(by=OSCAR)).text
 
 
+@pytest.mark.thorough
 async def test_every_card_fits_slacks_limits_with_500_schedules_and_the_longest_names(slack, model, duly):
     def entry(number):
         name = f"{number:03}" + "🧑‍🚀<&>" * 12

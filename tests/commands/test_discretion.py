@@ -3,6 +3,8 @@
 import re
 from types import SimpleNamespace
 
+import pytest
+
 from tests.commands.test_rights import FOR_ADMINS, ON_A_SCHEDULE, ONES_OWN, SECRET, set_up
 from tests.harness import schedule
 from tests.standins.cast import ADA, ALICE, BOB, LEADS, SUPPORT
@@ -13,6 +15,7 @@ def all_said_to(chat, person):
     return str([(each.text, each.file) for each in chat.messages(person)])
 
 
+@pytest.mark.thorough
 async def test_no_verb_gives_an_admin_the_words_of_a_personal_schedule(chat, model, tickets, duly, home):
     key = await set_up(chat, model, duly, home)
     reminder = (await duly.show(f"feed the {SECRET}"))["id"]
@@ -32,6 +35,7 @@ async def test_no_verb_gives_an_admin_the_words_of_a_personal_schedule(chat, mod
     assert (await duly.show(key))["text"] == SECRET
 
 
+@pytest.mark.thorough
 async def test_nor_does_any_page_or_the_api(slack, model, tickets, duly, home, web):  # noqa: F811
     key = await set_up(slack, model, duly, SimpleNamespace(set=lambda **_: None, write=home.write))
     await web.ready(duly)

@@ -31,6 +31,7 @@ async def card_for(chat, model, duly, turn):
     return chat.messages(ALICE)[-1]
 
 
+@pytest.mark.thorough
 async def test_a_second_press_does_not_decide_the_call_that_the_first_brought_up(chat, model, tickets, duly, wait):
     card = await card_for(chat, model, duly, Turn(calls=[("tickets_close", {"number": n}) for n in (7, 8)]))
     first = await chat.press("Decide each", on=card, by=ALICE)

@@ -96,6 +96,7 @@ async def test_an_edit_in_words_changes_what_it_says_and_nothing_else(slack, mod
     assert {key: now[key] for key in untouched} == {key: was[key] for key in untouched}
 
 
+@pytest.mark.thorough
 async def test_the_cli_keeps_the_days_of_a_new_time_and_makes_no_one_off_unasked(cli):
     await cli("add", "every weekday at 8:30 say hello")
 

@@ -147,6 +147,7 @@ async def test_nobody_is_handed_what_they_could_not_have_made(slack, model, duly
     assert slack.messages(BOB) == []
 
 
+@pytest.mark.thorough
 @pytest.mark.parametrize("words", ["until Friday, {}", "{} until Friday", "until Friday {}", "for 4 days, {}"])
 async def test_a_stand_in_decides_and_hears_of_failures_until_the_date(slack, model, tickets, duly, words):
     model.script(calls("tickets_close", number=1), reports("Done."))

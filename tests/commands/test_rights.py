@@ -2,6 +2,8 @@
 
 import re
 
+import pytest
+
 from bot.chat import Origin, Reply
 from bot.commands import registry
 from bot.commands.dispatch import Dispatcher
@@ -91,6 +93,7 @@ async def test_a_teammate_and_an_outsider_learn_and_change_nothing(chat, model, 
     assert SECRET not in str([(each.text, each.file) for person in (BOB, OSCAR) for each in chat.messages(person)])
 
 
+@pytest.mark.thorough
 async def test_no_button_works_for_a_teammate_or_an_outsider_whatever_its_value(chat, model, tickets, duly, home):
     key = await set_up(chat, model, duly, home)
     await chat.command(f"edit {SECRET} to 11:00", by=ALICE)
@@ -112,6 +115,7 @@ async def test_no_button_works_for_a_teammate_or_an_outsider_whatever_its_value(
     assert tickets.closed == []
 
 
+@pytest.mark.thorough
 async def test_each_level_of_sharing_the_admin_and_the_owner_get_what_is_theirs(chat, model, tickets, duly, home):
     key = await set_up(chat, model, duly, home, where=SUPPORT)
 
@@ -132,6 +136,7 @@ async def test_each_level_of_sharing_the_admin_and_the_owner_get_what_is_theirs(
         assert "Only an admin" in (await chat.command(words, by=ALICE)).text, words
 
 
+@pytest.mark.thorough
 async def test_sharing_gives_no_say_over_a_write(chat, model, tickets, duly, home):
     await set_up(chat, model, duly, home)
     await chat.command(f"share {SECRET} with Bob to edit", by=ALICE)

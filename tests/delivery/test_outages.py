@@ -186,6 +186,7 @@ main()
 """
 
 
+@pytest.mark.thorough
 async def test_sigterm_ends_duly_while_a_thread_is_stuck(duly, cli):
     await (await duly.operator()).duly.write(lambda tx: tx.send(Note(title="Hi", text="there"), ["webhook:ops"]))
     server = await cli.start(sys.executable, "-c", STUCK_SERVER, "serve", until="A thread is stuck")

@@ -38,6 +38,7 @@ def unsent(home):
     return home.sql("SELECT count(*) FROM deliveries WHERE state = 'pending'")[0][0]
 
 
+@pytest.mark.thorough
 async def test_an_alert_passes_a_crowd_of_routine_posts(chat, duly, crowded, home):
     await duly.start(chat)
     await duly.add("on demand", command="false", name="disk", mode="alert", to=chat.address(SUPPORT))
@@ -49,6 +50,7 @@ async def test_an_alert_passes_a_crowd_of_routine_posts(chat, duly, crowded, hom
     assert unsent(home) > CROWD / 4
 
 
+@pytest.mark.thorough
 async def test_an_approval_takes_along_the_post_before_it_in_its_own_chat(chat, duly, crowded, home):
     await duly.start(chat)
     await crowded()

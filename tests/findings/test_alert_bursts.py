@@ -33,6 +33,7 @@ def named(messages, number=MANY):
     return {sum(message.text.count(f"/{each}/ is failing") for message in messages) for each in range(number)}
 
 
+@pytest.mark.thorough
 async def test_checks_that_fail_together_share_a_card_and_so_do_their_recoveries(chat, site, outage, duly):
     ping = chat.account(BOB) if "slack" in chat.account(BOB) else f"telegram:{chat.handle(BOB)}"
     await outage(chat, to=chat.address(SUPPORT), ping=ping)
@@ -64,6 +65,7 @@ async def shared_card(chat, outage, duly):
     return chat.messages(LEADS)[-1]
 
 
+@pytest.mark.thorough
 async def test_one_press_acknowledges_them_all_for_whoever_is_in_the_chat(chat, outage, duly):
     card = await shared_card(chat, outage, duly)
     assert "not yours" in (await chat.press("Acknowledge all", on=card, by=BOB, aside=True)).text

@@ -41,6 +41,7 @@ def answering(handler):
     return serving(app)
 
 
+@pytest.mark.thorough
 async def test_a_check_finds_the_words_that_a_reader_sees_and_those_in_the_source(site, checked):
     for body, words in [
         ((DATA / "gbk-in-meta.html").read_bytes(), "服务运行正常"),
@@ -112,6 +113,7 @@ async def test_if_duly_is_suspended_in_every_probe_it_says_so_and_blames_no_site
         assert "duly itself was suspended" in await checked(url)
 
 
+@pytest.mark.thorough
 async def test_a_stall_of_dulys_own_is_not_the_sites_latency(checked):
     async def stalls_duly(_):
         time.sleep(1.5)  # noqa: ASYNC251

@@ -34,6 +34,7 @@ def sees(slack, model, duly):
     return sees
 
 
+@pytest.mark.thorough
 async def test_ten_all_clears_and_then_a_finding_are_one_message(slack, sees, duly):
     for _ in range(10):
         await sees()
@@ -43,6 +44,7 @@ async def test_ten_all_clears_and_then_a_finding_are_one_message(slack, sees, du
     assert await duly.statuses() == ["quiet"] * 10 + ["attention"]
 
 
+@pytest.mark.thorough
 async def test_the_same_finding_in_other_words_is_one_alert_and_one_note(slack, model, sees):
     statuses = [
         await sees(finding(key=key, title=f"Disk at {n}%")) for n, key in enumerate(["disk", "Disk ", "DISK"] * 2)
@@ -76,6 +78,7 @@ async def test_a_finding_is_new_until_it_has_been_delivered(slack, sees):
     assert headlines(slack) == ["Warning: Disk is filling"]
 
 
+@pytest.mark.thorough
 async def test_a_flapping_finding_is_damped(slack, sees, duly):
     for _ in range(8):
         await sees(finding())
@@ -131,6 +134,7 @@ async def test_quiet_hours_hold_what_is_not_critical_and_then_send_what_is_still
     assert headlines(slack) == ["Critical: Fire", "Warning: Disk is filling"]
 
 
+@pytest.mark.thorough
 async def test_a_run_that_could_not_check_resolves_nothing_and_never_pauses_the_monitor(slack, sees, duly):
     await sees(finding())
     slack.fail_next("conversations.history", "missing_scope", 7)

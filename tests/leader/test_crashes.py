@@ -14,6 +14,7 @@ def reports_in(chat):
     return [message for message in chat.messages(SUPPORT) if "All done." in message.text]
 
 
+@pytest.mark.thorough
 async def test_killed_before_the_due_time_it_runs_once_and_a_later_kill_repeats_nothing(slack, model, cli):
     server = await cli.serve()
     await slack.connected()
@@ -80,6 +81,7 @@ async def test_a_command_that_is_cut_off_dies_is_not_repeated_and_is_reported(sl
     assert "Traceback" not in server.log()
 
 
+@pytest.mark.thorough
 async def test_killed_during_the_send_the_result_arrives_once_or_is_labelled(chat, cli):
     await cli("add", "in 1 second say All done.", "--to", chat.address(SUPPORT))
     chat.fail_next_send("store_then_stall")

@@ -26,6 +26,7 @@ def briefs(model):
     return [next(word for word in ("slow", "urgent") if word in request.prompts[0]) for request in model.requests]
 
 
+@pytest.mark.thorough
 @pytest.mark.parametrize("long_queue", [200, 5])
 async def test_one_persons_crowd_gets_most_of_the_room_and_delays_nobody(
     slack, model, duly, monkeypatch, long_queue, home

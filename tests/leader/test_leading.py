@@ -70,6 +70,7 @@ async def test_an_idle_leader_makes_no_query_and_wakes_for_a_row_of_another_proc
     await eventually(lambda: model.requests)
 
 
+@pytest.mark.thorough
 async def test_an_idle_leader_wakes_for_a_jump_of_the_clock(model, duly, reads, monkeypatch):
     monkeypatch.setattr("scheduler.leader.leader.BEAT_EVERY", timedelta(days=7))
     await duly.add("daily at 9 check")

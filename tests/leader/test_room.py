@@ -42,6 +42,7 @@ async def test_sites_that_hang_are_all_probed_at_once_and_so_is_a_healthy_one(ha
     assert await duly.statuses("healthy") == ["quiet"]
 
 
+@pytest.mark.thorough
 async def test_commands_get_less_room_than_agents_and_leave_them_theirs(model, duly, home):
     home.write("config.toml", "[limits]\nconcurrent_processes = 2")
     model.gate.clear()
@@ -132,6 +133,7 @@ async def test_a_check_that_duly_slept_through_is_made_again(slack, hanging, dul
     assert slack.messages(SUPPORT) == []
 
 
+@pytest.mark.thorough
 async def test_a_low_limit_on_open_files_is_raised(cli):
     server = await cli.start("sh", "-c", f"ulimit -Sn 256; exec {DULY} serve", until="Keeping time")
 

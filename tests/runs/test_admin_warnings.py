@@ -1,10 +1,13 @@
 """Admins get one message for a cause, however many schedules it hits."""
 
+import pytest
+
 from tests.leader.test_fairness import NINE, crowd
 from tests.runs.test_failures import notices
 from tests.standins.cast import ADA, ALICE
 
 
+@pytest.mark.thorough
 async def test_a_refused_key_is_one_message_to_the_admins_and_its_mending_another(slack, model, duly):
     await crowd(duly, 2, "hers", owner=slack.account(ALICE), tz="Europe/Berlin")
     await crowd(duly, 2, "the operator's")
@@ -36,6 +39,7 @@ async def test_hours_later_they_hear_of_their_own_schedule_but_not_of_a_colleagu
     assert notices(slack, ADA) == ["first failed", "own failed"]
 
 
+@pytest.mark.thorough
 async def test_schedules_that_pause_for_one_cause_are_one_message_too(slack, model, duly):
     await crowd(duly, 3)
     model.fail_next(401, times=15)

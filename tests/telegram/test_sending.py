@@ -157,6 +157,7 @@ async def test_a_busy_chat_waits_in_every_topic_and_holds_up_no_other(make_teleg
     assert waiting.cancel()
 
 
+@pytest.mark.thorough
 @pytest.mark.parametrize("bunched", [False, True])
 async def test_a_burst_to_many_chats_stays_within_the_flood_limits(envelopes, bunched):
     stall = asyncio.Barrier(32 if bunched else 1)
@@ -179,6 +180,7 @@ async def test_a_burst_to_many_chats_stays_within_the_flood_limits(envelopes, bu
     assert all(chat.messages(channel) for channel in channels)
 
 
+@pytest.mark.thorough
 async def test_slow_first_sends_do_not_let_later_ones_bunch_up():
     pace, counted = Pace(chat=Telegram.chat_rate, group=Telegram.group_rate, overall=Telegram.overall_rate), []
 

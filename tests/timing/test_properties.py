@@ -125,6 +125,7 @@ def test_catching_up_counts_what_stepping_would_visit(rule, missed):
     assert recurrence.catch_up(due[0], due[-1] + timedelta(seconds=59)) == (due[-1], len(due) - 1)
 
 
+@pytest.mark.thorough
 @for_any(st.lists(WORDS, max_size=9).map(" ".join) | st.text(max_size=30), examples=500)
 def test_any_text_gives_a_future_occurrence_or_a_sentence(text):
     try:

@@ -27,6 +27,7 @@ def feed(*numbers):
     return f'<rss version="2.0"><channel><title>News</title>{items}</channel></rss>'
 
 
+@pytest.mark.thorough
 async def test_a_page_becomes_readable_text_with_whole_links(site, model, duly, home):
     home.write("config.toml", LISTED)
     html = '<script>x()</script><nav>Menu</nav><h1>Café</h1><p>See <a href="/next">more</a>.</p>'
@@ -35,6 +36,7 @@ async def test_a_page_becomes_readable_text_with_whole_links(site, model, duly, 
     assert await fetched(duly, model, site.by_name) == f"# Café\n\nSee [more]({site.by_name}/next)."
 
 
+@pytest.mark.thorough
 async def test_a_feed_gives_the_entries_that_no_successful_run_has_seen(site, model, duly, home):
     home.write("config.toml", LISTED)
     site.page("/feed", feed(1), "application/rss+xml")
@@ -127,6 +129,7 @@ async def test_an_email_arrives_and_its_subject_stays_text(model, duly, home):
     assert message.get_payload(decode=True).decode().strip() == "Grüße"
 
 
+@pytest.mark.thorough
 async def test_a_server_over_http_is_used_like_any_other(model, tickets, duly, home):
     port = closed_port()
     home.write("mcp.json", {"mcpServers": {"tickets": {"type": "http", "url": f"http://127.0.0.1:{port}/mcp"}}})

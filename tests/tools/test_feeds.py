@@ -82,6 +82,7 @@ async def test_what_is_stored_of_entries_from_before_their_words_were_compared_s
     assert [result.splitlines()[0] for result in (first, second)] == ["## Edited", "## Corrected"]
 
 
+@pytest.mark.thorough
 async def test_entries_that_did_not_fit_are_on_the_next_page_and_stay_new_until_they_are_read(read):
     posts = [{"id": number, "title": f"Post {number}", "content_text": "word " * 5000} for number in range(3)]
     feed = json.dumps({"version": "https://jsonfeed.org/version/1.1", "items": posts})

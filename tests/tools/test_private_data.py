@@ -94,6 +94,7 @@ async def test_a_delegate_that_knows_only_the_brief_follows_the_links_once(slack
     assert "margin" not in its_own[0].instructions
 
 
+@pytest.mark.thorough
 async def test_the_delegate_is_not_run_again_when_the_run_resumes(slack, site, news, model, tickets, duly):
     turns = calls("browse"), calls("tickets_close", number=7), calls("wait_for_approvals"), calls("browse")
     script(model, *turns, reports("Done."), browsing=[*fetches(news, f"{news}/a"), reports("About A.")])

@@ -48,6 +48,7 @@ def test_a_released_migration_is_never_edited():
         assert hashlib.sha256((ROOT / "storage/migrations/versions" / name).read_bytes()).hexdigest() == digest
 
 
+@pytest.mark.thorough
 async def test_the_version_names_the_release_and_its_format_as_the_changelog_does(cli):
     printed = (await cli("--version")).out
 
@@ -115,6 +116,7 @@ async def test_cards_runs_tokens_and_triggers_go_on(released, slack, telegram, m
         assert "dummy-shop" not in (await slack.command(verb, by=person)).text
 
 
+@pytest.mark.thorough
 async def test_skips_and_pauses_end_as_they_would_have(released, slack, model, duly):
     await duly.start(slack)
 

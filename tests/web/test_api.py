@@ -114,6 +114,7 @@ async def test_lists_are_paged_and_the_export_has_it_all(api, slack, duly):
     assert len(list(csv.DictReader(io.StringIO((await api("GET", "/runs/export?format=csv")).body)))) == 5
 
 
+@pytest.mark.thorough
 async def test_a_write_is_approved_and_a_question_answered(tickets, api, model, duly):
     question = calls("ask_owner", questions=[{"question": "Which?"}])
     model.script(question, calls("tickets_close", number=1), reports("Done."))
@@ -203,6 +204,7 @@ async def test_a_trigger_is_limited_in_size_and_rate_and_ends_with_a_pause_or_a_
     assert ((await web("POST", url)).status, await duly.history()) == (404, [])
 
 
+@pytest.mark.thorough
 async def test_healthz_fails_when_a_chat_is_stale_and_recovers(slack, web, duly):
     await duly.start(slack)
     await web.ready(duly)

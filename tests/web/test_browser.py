@@ -19,6 +19,7 @@ PAGES = ["/", "/calendar", "/calendar/2027-01-04", "/queue", "/findings", "/heal
 pytestmark = [pytest.mark.sqlite, pytest.mark.timeout(300)]
 
 
+@pytest.mark.thorough
 async def test_a_person_signs_in_opens_a_day_and_a_trace_and_approves_a_write(slack, model, tickets, web, duly, page):
     model.script(calls("tickets_close", number=7, why="It was fixed."), reports("Closed **7**."))
     await duly.start(slack)

@@ -74,6 +74,7 @@ async def waiting(slack, model, duly, page, *numbers):
     return [page.locator("main section").nth(place) for place in range(len(numbers))]
 
 
+@pytest.mark.thorough
 async def test_a_decided_card_stays_in_its_place_and_shows_its_outcome(signed_in, slack, model, tickets, duly, page):
     cards = await waiting(slack, model, duly, page, *range(1, 9))
     before = [await card.bounding_box() for card in cards[:2]]
