@@ -1,4 +1,4 @@
-"""Vixie cron, as RRULEs."""
+"""Turn Vixie cron lines into RRULEs."""
 
 import re
 

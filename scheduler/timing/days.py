@@ -1,4 +1,4 @@
-"""Which days a rule falls on. dateutil picks them, one year at a time, so that no search is unbounded."""
+"""Find the days that a rule falls on. dateutil picks them one year at a time, so that no search is unbounded."""
 
 from calendar import isleap
 from collections import defaultdict
@@ -16,7 +16,7 @@ SATURDAY, SUNDAY = 5, 6
 
 
 class Unit(int, Enum):
-    """An RRULE frequency. Its value is its usual length in seconds."""
+    """A unit is an RRULE frequency. Its value is its usual length in seconds."""
 
     SECONDLY = 1
     MINUTELY = MINUTE
@@ -42,7 +42,7 @@ WHOLE_WEEK = BUSINESS_DAYS + WEEKEND
 
 
 class Days(NamedTuple):
-    """The date parts of an RRULE. Days are `date.toordinal()` numbers throughout."""
+    """These are the date parts of an RRULE. Days are `date.toordinal()` numbers throughout."""
 
     unit: Unit = Unit.DAILY
     interval: int = 1
@@ -60,7 +60,7 @@ class Days(NamedTuple):
         return bool(self.monthdays or self.weekdays or self.yeardays or self.weeks)
 
     def period(self, day: int) -> int:
-        """The number of the day, week, month or year in which `day` lies."""
+        """Return the number of the day, week, month or year in which `day` lies."""
         if self.unit is Unit.DAILY:
             return day
         if self.unit is Unit.WEEKLY:
@@ -84,7 +84,7 @@ EVERY_DAY = Days()
 
 @lru_cache(maxsize=1024)
 def days_in(year: int, pattern: Days, holidays: frozenset[int] = frozenset()) -> frozenset[int]:
-    """The days of `year` that match, without the holidays."""
+    """Return the days of `year` that match, without the holidays."""
     found = _candidates(year, pattern)
     if pattern.positions:
         if pattern.unit is Unit.WEEKLY:  # A week may straddle New Year.

@@ -1,4 +1,4 @@
-"""The ways in which a request fails to become a recurrence."""
+"""These are the ways in which a request fails to become a recurrence."""
 
 from collections.abc import Mapping
 from typing import NamedTuple
@@ -28,7 +28,7 @@ class TooMuch(TimingError):
 
 
 class Reading(NamedTuple):
-    """One thing that the person may have meant, and the whole request rewritten to say it."""
+    """A reading is one thing that the person may have meant, with the whole request rewritten to say it."""
 
     label: str
     text: str

@@ -1,4 +1,4 @@
-"""A timetable in English that the grammar reads back the same. None where English cannot say it."""
+"""Say a timetable in English that the grammar reads back the same, where English can say it."""
 
 from collections.abc import Sequence
 from math import inf
@@ -18,7 +18,10 @@ SHORTEST_WINDOW = 5  # Fewer times than this read better as a list.
 
 
 class Wording(NamedTuple):
-    """The words for each part of a timetable. `times` is empty unless every day has the same list of times."""
+    """This holds the words for each part of a timetable.
+
+    `times` is empty unless every day has the same list of times.
+    """
 
     days: str
     times: str = ""
@@ -135,7 +138,7 @@ def _clauses(rules: Sequence[Rule]) -> Wording | None:
 
 
 def _all_day(times: list[int]) -> list[str]:
-    """Hourly rules, which run through both passes of the fold."""
+    """Describe hourly rules, which run through both passes of the fold."""
     minutes = [time // MINUTE for time in times if time < HOUR]
     if len(times) != 24 * len(minutes) or any(time % MINUTE for time in times):
         return []

@@ -1,4 +1,4 @@
-"""Day patterns and exclusions in English."""
+"""Say day patterns and exclusions in English."""
 
 from collections.abc import Iterable, Sequence
 from itertools import groupby
@@ -91,7 +91,7 @@ def _is_weekly(pattern: Days) -> bool:
 
 
 def _counted(pattern: Days) -> str | None:
-    """As in "the 1st and 15th", "the last business day", "the second Tuesday"."""
+    """Name counted days, as in "the 1st and 15th", "the last business day" and "the second Tuesday"."""
     monthdays, weekdays, positions = pattern.monthdays, pattern.weekdays, pattern.positions
     if pattern.yeardays:
         return None if monthdays or weekdays or positions else f"the {_ordinals(pattern.yeardays)} day"
@@ -162,7 +162,7 @@ def _months(months: Sequence[int]) -> str:
 
 
 def _named_runs(numbers: list[int], names: Sequence[str]) -> str:
-    """Such as "Monday to Thursday and Saturday", going round the end of the week or year."""
+    """Name runs such as "Monday to Thursday and Saturday", going round the end of the week or year."""
     runs = _runs(numbers)
     if len(runs) > 1 and runs[0][0] == 0 and runs[-1][-1] == len(names) - 1 and len(runs[0] + runs[-1]) > 3:
         runs = [*runs[1:-1], runs[-1] + runs[0]]

@@ -1,4 +1,4 @@
-"""What a bare hour means: alone, in a part of the day, in a list, and at the edge of a window."""
+"""Decide what a bare hour means: alone, in a part of the day, in a list, and at the edge of a window."""
 
 from collections.abc import Sequence
 
@@ -24,7 +24,7 @@ def alone(clock: Clock) -> float:
 
 
 def in_day_part(clock: Clock, part: str) -> float:
-    """Seconds after midnight. The small hours of a night are the next day's, so they come to over 24 hours."""
+    """Return seconds after midnight. The small hours of a night are the next day's, so they come to over 24 hours."""
     low, high = _DAY_PART_LIMITS[part]
     base = clock.seconds if clock.settled else clock.seconds % NOON
     options = [base, base + DAY] if clock.settled else [base, base + NOON, base + DAY]
@@ -35,7 +35,7 @@ def in_day_part(clock: Clock, part: str) -> float:
 
 
 def in_list(clocks: Sequence[Clock]) -> list[float]:
-    """People list times in order, so "6 and 9am" starts at 06:00, and "8, 2 and 8" ends at 20:00."""
+    """Settle listed hours in order, so that "6 and 9am" starts at 06:00, and "8, 2 and 8" ends at 20:00."""
     times = [alone(clock) for clock in clocks]
     for at, clock in enumerate(clocks):
         if clock.settled:
@@ -52,7 +52,7 @@ def in_list(clocks: Sequence[Clock]) -> list[float]:
 
 
 def edges(window: Window) -> tuple[int, int]:
-    """When a window opens and closes. One that runs overnight closes at over 24 hours."""
+    """Return when a window opens and closes. One that runs overnight closes at over 24 hours."""
     opens, closes = window
     if opens is None or closes is None:
         return int(alone(opens)) if opens else 0, int(alone(closes)) if closes else DAY - 1

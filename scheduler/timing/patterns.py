@@ -1,4 +1,4 @@
-"""The day patterns behind everyday wording: short months, quarters, and days that move off a weekend."""
+"""Build the day patterns behind everyday wording: short months, quarters, and days that move off a weekend."""
 
 from collections.abc import Iterable, Iterator
 from datetime import date
@@ -17,7 +17,7 @@ CALENDAR_CYCLE = 28
 
 
 def month_length(month: int) -> int:
-    """The most days that it can have."""
+    """Return the most days that it can have."""
     return 29 if month == 2 else 30 if month in (4, 6, 9, 11) else 31
 
 
@@ -26,7 +26,7 @@ def is_weekly(pattern: Days) -> bool:
 
 
 def clamped(pattern: Days) -> list[Days]:
-    """The 29th, 30th and 31st fall on the last day of a shorter month."""
+    """Let the 29th, 30th and 31st fall on the last day of a shorter month."""
     if pattern.unit is not Unit.MONTHLY or pattern.weekdays or pattern.positions:
         return [pattern]
     late = [day for day in pattern.monthdays if day > SHORTEST_MONTH]
@@ -70,7 +70,7 @@ def in_years(pattern: Days) -> Days:
 
 
 def in_weeks(pattern: Days) -> Days:
-    """As in "the last business day of the week"."""
+    """Pick days within each week, as in "the last business day of the week"."""
     if pattern.positions:
         return pattern._replace(unit=Unit.WEEKLY)
     if pattern.weekdays or any(abs(day) > 7 for day in pattern.monthdays):
@@ -79,7 +79,7 @@ def in_weeks(pattern: Days) -> Days:
 
 
 def rolled(pattern: Days, direction: int) -> list[Days]:
-    """The nearest business day on or before (-1), or on or after (1), each day of the month."""
+    """Return the nearest business day on or before (-1), or on or after (1), each day of the month."""
     days = [LONGEST_MONTH if day == -1 else day for day in pattern.monthdays]
     low, high = (3, LONGEST_MONTH) if direction < 0 else (1, SHORTEST_MONTH - 2)
     if not days or pattern.weekdays or not all(low <= day <= high for day in days):
@@ -100,7 +100,7 @@ def rolled(pattern: Days, direction: int) -> list[Days]:
 
 
 def annually(days: Iterable[int]) -> list[Days]:
-    """The same dates in every year."""
+    """Return the same dates in every year."""
     dates = sorted({(day.month, day.day) for day in map(date.fromordinal, days)})
     by_month = {month: tuple(day for _, day in group) for month, group in groupby(dates, lambda pair: pair[0])}
     whole = tuple(month for month, found in by_month.items() if len(found) >= month_length(month) - (month == 2))
@@ -134,7 +134,7 @@ def shifted(day: int, offset: Offset) -> int:
 
 
 def day_text(day: int) -> str:
-    """Such as "Mon 4 Jan 2027", whatever the locale."""
+    """Write a day like "Mon 4 Jan 2027", whatever the locale."""
     when = date.fromordinal(day)
     return f"{WEEKDAY_NAMES[when.weekday()][:3]} {when.day} {MONTH_NAMES[when.month - 1][:3]} {when.year}".title()
 

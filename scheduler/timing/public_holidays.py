@@ -1,4 +1,4 @@
-"""Public holidays, from the `holidays` package, which is slow to import and so is loaded on first use."""
+"""Look up public holidays in the `holidays` package, which is slow to import and so is loaded on first use."""
 
 import warnings
 from functools import cache, lru_cache
@@ -59,7 +59,7 @@ def holidays_in(year: int, places: tuple[str, ...]) -> frozenset[int]:
 
 
 def find_place(name: str) -> str | None:
-    """The ISO 3166 code for a lower-case country, its adjective, a region or a code."""
+    """Return the ISO 3166 code for a lower-case country, its adjective, a region or a code."""
     places = _countries()
     stems = (name.removesuffix(ending) for ending in _ADJECTIVE_ENDINGS)
     found = places.get(name) or next((places[stem] for stem in stems if len(stem) > 3 and stem in places), None)

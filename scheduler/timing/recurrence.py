@@ -1,4 +1,4 @@
-"""What the rest of duly knows of a timing."""
+"""A recurrence is all that the rest of duly knows of a timing."""
 
 from dataclasses import dataclass
 from datetime import datetime, timedelta, timezone
@@ -18,7 +18,7 @@ _NEVER = "NEVER;TZID="
 
 @dataclass(frozen=True, slots=True)
 class Recurrence:
-    """Rules, a zone, a start and exclusions. A one-off is a recurrence of one."""
+    """A recurrence has rules, a zone, a start and exclusions. A one-off is a recurrence of one."""
 
     timetable: Timetable
 
@@ -31,15 +31,15 @@ class Recurrence:
 
     @staticmethod
     def never(zone: ZoneInfo) -> "Recurrence":
-        """For what only a trigger or a person starts."""
+        """Return the recurrence of what only a trigger or a person starts."""
         return Recurrence(Timetable(zone, 0))
 
     def to_text(self) -> str:
-        """RFC 5545 lines, which `from_text` and `parse_request` both read."""
+        """Return RFC 5545 lines, which `from_text` and `parse_request` both read."""
         return _NEVER + self.zone.key if self.is_never else rfc5545.write(self.timetable)
 
     def describe(self) -> str:
-        """English that parses back to the same occurrences, or RFC 5545 where English cannot say it."""
+        """Return English that parses back to the same occurrences, or RFC 5545 where English cannot say it."""
         return "On demand" if self.is_never else explain(self.timetable) or self.to_text()
 
     @property
@@ -78,17 +78,17 @@ class Recurrence:
         return None if rule.tick or rule.until < inf or len(rule.times()) > 1 else (rule.days, rule.times()[0])
 
     def after(self, instant: datetime) -> datetime | None:
-        """The first occurrence strictly later than `instant`."""
+        """Return the first occurrence strictly later than `instant`."""
         moment = self.timetable.after(instant.timestamp())
         return None if moment is None else _instant(moment, self.timetable.zone)
 
     def timestamps(self, since: datetime, until: datetime) -> list[float]:
-        """Of all occurrences from `since` and before `until`, in one pass."""
+        """Return the timestamps of all occurrences from `since` and before `until`, in one pass."""
         end = until.timestamp()
         return list(takewhile(lambda moment: moment < end, self.timetable.moments_after(since.timestamp() - 1e-3)))
 
     def catch_up(self, first_due: datetime, now: datetime) -> tuple[datetime, int]:
-        """The latest occurrence up to `now`, and how many came before it, from `first_due` on."""
+        """Return the latest occurrence up to `now`, and how many came before it, from `first_due` on."""
         latest, until = first_due.timestamp(), now.timestamp()
         earlier = 0
         if (following := self.timetable.after(latest)) is not None and following <= until:

@@ -1,4 +1,4 @@
-"""The way in: a person's words become a task and a recurrence."""
+"""Turn a person's words into a task and a recurrence."""
 
 from dataclasses import dataclass
 from datetime import datetime, timedelta
@@ -15,7 +15,7 @@ Guess = Literal["default_time", "default_day", "meaning"]
 
 
 class Assumption(NamedTuple):
-    """Something that the words left open, and how the preview says that it was settled."""
+    """An assumption is something that the words left open, and how the preview says that it was settled."""
 
     kind: Guess
     text: str
@@ -23,7 +23,7 @@ class Assumption(NamedTuple):
 
 @dataclass(frozen=True)
 class Request:
-    """The task and the timing that a text asks for."""
+    """A request is the task and the timing that a text asks for."""
 
     task: str  # as typed; "" when the text is timing only
     recurrence: Recurrence

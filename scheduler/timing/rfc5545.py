@@ -187,7 +187,7 @@ def _rules(line: _RuleLine, start: datetime, zone: ZoneInfo) -> list[Rule]:
 
 
 def _one_time_each(rule: Rule) -> list[Rule]:
-    """BYSETPOS counts days times times. With one time to a rule, it counts days alone."""
+    """Give each rule one time, so that BYSETPOS counts days alone and not days times times."""
     times = rule.times()
     positions: dict[int, set[int]] = {}
     for position in rule.days.positions:

@@ -1,4 +1,4 @@
-"""One RRULE, and the moments (Unix times) that it gives on one day. The rules for clock changes are here."""
+"""Work out the moments (Unix times) that one RRULE gives on one day. The rules for clock changes are here."""
 
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
@@ -44,7 +44,7 @@ class Rule(NamedTuple):
         )
 
     def times(self, day: int | None = None) -> tuple[int, ...]:
-        """The wall-clock times on `day`, or on any day, in seconds after midnight."""
+        """Return the wall-clock times on `day`, or on any day, in seconds after midnight."""
         if day is None or self.tick is None:
             return _times(self.hours, self.minutes, self.seconds, 1, 1, 0)
         phase = (self.phase - day * DAY // self.tick) % self.ticks
@@ -67,7 +67,9 @@ class Rule(NamedTuple):
 
 
 def rules_at(times: Iterable[int], days: Days) -> list[Rule]:
-    """The fewest RRULEs that say these times: one multiplies its hours by its minutes, so 9:00 and 17:30 need two."""
+    """Return the fewest RRULEs that say these times: one multiplies its hours by its minutes, so 9:00 and 17:30 need
+    two.
+    """
     minutes_of = defaultdict(list)
     for moment in sorted(set(times)):
         hour, minute, second = moment // HOUR, moment % HOUR // MINUTE, moment % MINUTE
@@ -94,7 +96,7 @@ def wall_time(day: int, seconds: float, zone: ZoneInfo) -> datetime:
 
 @lru_cache(maxsize=4096)
 def day_bounds(day: int, zone: ZoneInfo) -> tuple[int, int, bool]:
-    """When the day begins and ends, and whether its clocks run straight through."""
+    """Return when the day begins and ends, and whether its clocks run straight through."""
     midnight, last = wall_time(day, 0, zone), wall_time(day, DAY - 1, zone).replace(fold=1)
     ends = int(wall_time(day, DAY, zone).timestamp())
     return int(midnight.timestamp()), ends, midnight.utcoffset() == last.utcoffset()

@@ -1,4 +1,4 @@
-"""Rules, single moments and exclusions, merged into one rising series of moments."""
+"""Merge rules, single moments and exclusions into one rising series of moments."""
 
 from bisect import bisect_left, bisect_right
 from collections.abc import Iterator
@@ -34,7 +34,7 @@ NO_EXCLUSIONS = Exclusions()
 
 
 def open_start(zone: ZoneInfo) -> float:
-    """The start of rules that name none. Sharing it makes equal rules equal, whenever they were made."""
+    """Return the start of rules that name none. Sharing it makes equal rules equal, whenever they were made."""
     return day_bounds(date(FIRST_YEAR, 1, 1).toordinal(), zone)[0]
 
 
@@ -68,7 +68,7 @@ class Timetable(NamedTuple):
         return chain.from_iterable(self._batches(moment))
 
     def catch_up(self, first: float, now: float) -> tuple[float, int]:
-        """The latest moment up to `now`, and how many came before it, counting `first` as one."""
+        """Return the latest moment up to `now`, and how many came before it, counting `first` as one."""
         latest, earlier = first, 0
         for batch in self._batches(first):
             if due := bisect_right(batch, now):
@@ -113,7 +113,7 @@ class Timetable(NamedTuple):
         return None if shortest == inf else shortest
 
     def _batches(self, after: float) -> Iterator[list[float]]:
-        """The moments after `after`, sorted, about a day at a time."""
+        """Yield the moments after `after`, sorted, about a day at a time."""
         after = max(after, self.start - MICROSECOND)
         singles = {day: list(group) for day, group in groupby(self.singles, lambda at: self.local(at).toordinal())}
         singles = {day: group for day, group in singles.items() if day not in self.exclusions.days}

@@ -49,7 +49,7 @@ def understand(text: str, now: datetime, zone: ZoneInfo, min_gap: timedelta) -> 
 
 
 def _refusal(text: str, now: datetime, zone: ZoneInfo, min_gap: timedelta, questions: int = 2) -> TimingError | None:
-    """Why the text leads nowhere, whatever the answers to the next few questions."""
+    """Say why the text leads nowhere, whatever the answers to the next few questions."""
     try:
         _parse(text, now, zone, min_gap, REHEARSAL_EFFORT)
     except Ambiguous as unclear:

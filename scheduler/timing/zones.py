@@ -134,7 +134,7 @@ _MAX_READINGS = 8
 
 
 def find_zone(text: str) -> ZoneInfo:
-    """The zone that a person means by `text`."""
+    """Return the zone that a person means by `text`."""
     name = _SUFFIX.sub("", _plain(text[:100]), count=1)
     keys = zone_keys(name) or place_keys(name)
     if len(keys) > 1:
@@ -146,13 +146,13 @@ def find_zone(text: str) -> ZoneInfo:
 
 
 def named_zone(name: str) -> ZoneInfo | None:
-    """The zone with this IANA name, in any letter case."""
+    """Return the zone with this IANA name, in any letter case."""
     key = _iana_keys().get(_plain(name))
     return ZoneInfo(key) if key else None
 
 
 def zone_keys(name: str) -> tuple[str, ...]:
-    """The zones for a lower-case name that can only be a zone: an abbreviation, an offset or an IANA name."""
+    """Return the zones for a lower-case name that can only be a zone: an abbreviation, an offset or an IANA name."""
     if offset := _OFFSET.fullmatch(name):
         sign, hours, minutes = offset[1], int(offset[2]), int(offset[3] or 0)
         whole = f"etc/gmt{'-' if sign == '+' else '+'}{hours}" if hours else "utc"  # POSIX turns the sign round.
@@ -163,7 +163,7 @@ def zone_keys(name: str) -> tuple[str, ...]:
 
 
 def place_keys(name: str) -> tuple[str, ...]:
-    """The zones of a city or country."""
+    """Return the zones of a city or country."""
     return _places().get(_plain(name), ())
 
 
@@ -172,7 +172,7 @@ def country_of(zone: ZoneInfo) -> str | None:
 
 
 def zone_label(zone: ZoneInfo) -> str:
-    """The zone's key, unless that is one whose sign misleads."""
+    """Return the zone's key, unless that is one whose sign misleads."""
     offset = re.fullmatch(r"Etc/GMT([+-][1-9]\d?)", zone.key)
     return f"UTC{-int(offset[1]):+}" if offset else zone.key
 

@@ -1,1 +1,1 @@
-"""Words to parts. Each rule reads one kind of thing at a cursor, and knows nothing of the task around it."""
+"""Turn words into parts. Each rule reads one kind of thing at a cursor, and knows nothing of the task around it."""

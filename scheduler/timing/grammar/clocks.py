@@ -1,4 +1,4 @@
-"""Times of day, parts of the day, and windows."""
+"""Read times of day, parts of the day, and windows."""
 
 from scheduler.timing.days import DAY, HOUR, MINUTE
 from scheduler.timing.errors import TimingError
@@ -28,7 +28,7 @@ def times(c: Cursor) -> Times | None:
 
 @rule
 def bare_hour(c: Cursor) -> Times | None:
-    """The 9 of "Mondays 9", which is a time only beside other timing."""
+    """Read the 9 of "Mondays 9", which is a time only beside other timing."""
     monthly = c.peek(-1).word in ("month", "monthly") and c.peek(-2).word in ("every", END)
     if monthly and c.word.isdigit() and len(c.word) < 3 and c.peek(1).word not in ("am", "pm"):
         return None  # In "every month 5" it may be the day.
@@ -62,7 +62,7 @@ def _further_clocks(c: Cursor) -> list[Clock]:
 
 
 def _counts_things(c: Cursor) -> bool:
-    """Whether the number just read may be an amount, as in "2 tablets", "1 scoop" and "5 mg"."""
+    """Tell whether the number just read may be an amount, as in "2 tablets", "1 scoop" and "5 mg"."""
     amount = c.peek(-1).number
     if amount is None or at_boundary(c):
         return False
@@ -71,7 +71,7 @@ def _counts_things(c: Cursor) -> bool:
 
 @rule
 def clock(c: Cursor, bare: bool = False) -> Clock | None:
-    """A time of day. Only with `bare` will a plain number do."""
+    """Read a time of day. Only with `bare` will a plain number do."""
     if bare or not c.token.in_digits or c.peek(1).word != "to":
         spoken = _spoken_clock(c)
         if spoken:
@@ -113,7 +113,7 @@ def clock(c: Cursor, bare: bool = False) -> Clock | None:
 
 
 def _hours_follow(c: Cursor, marked: bool) -> bool:
-    """As in "0900 hours" and "9hr", but not "at 9 HR sync"."""
+    """Read wording such as "0900 hours" and "9hr", but not "at 9 HR sync"."""
     if c.word == "hr":
         return c.peek(-1).end == c.token.start or (marked and c.typed(c.at, c.at + 1) != "HR")
     return c.word == "hours" and marked
@@ -121,7 +121,7 @@ def _hours_follow(c: Cursor, marked: bool) -> bool:
 
 @rule
 def _digits(c: Cursor) -> tuple[int, int, float, bool, bool] | None:
-    """Hour, minute and second; whether they look like a time; and whether like a 24-hour one."""
+    """Return the hour, minute and second, whether they look like a time, and whether like a 24-hour one."""
     word, padded = c.word, c.word.startswith("0")
     if c.token.in_digits and ":" in word and "t" not in word:
         c.at += 1
@@ -147,7 +147,7 @@ def _digits(c: Cursor) -> tuple[int, int, float, bool, bool] | None:
 
 @rule
 def _minutes_after_mark(c: Cursor) -> int | None:
-    """The rest of "8,30" and "17'30". After a comma, a number that can be an hour may be the next of a list."""
+    """Read the rest of "8,30" and "17'30". After a comma, a number that can be an hour may be the next of a list."""
     since, digits = c.at - 1, c.peek(1)
     if not (digits.word.isdigit() and len(digits.word) == 2 and digits.start == c.peek(-1).end + 1):
         return None
@@ -165,7 +165,7 @@ def _minutes_after_mark(c: Cursor) -> int | None:
 
 @rule
 def _spoken_minutes(c: Cursor) -> int | None:
-    """The rest of "eight thirty", "nine oh five" and "8 30"."""
+    """Read the rest of "eight thirty", "nine oh five" and "8 30"."""
     if not c.peek(-1).in_digits:
         c.take("-")
     padded = c.take("oh|o") or (c.token.in_digits and len(c.word) == 2)
@@ -178,7 +178,7 @@ def _spoken_minutes(c: Cursor) -> int | None:
 
 @rule
 def _spoken_clock(c: Cursor) -> Clock | None:
-    """As in "half past eight", "a quarter to 5", "ten past nine", and the British "half eight"."""
+    """Read wording such as "half past eight", "a quarter to 5", "ten past nine", and the British "half eight"."""
     c.take("a")
     in_words = not c.token.in_digits
     minutes = c.take_from(_FRACTIONS) or c.whole_number()
@@ -204,7 +204,7 @@ def _spoken_clock(c: Cursor) -> Clock | None:
 
 @rule
 def _day_part_suffix(c: Cursor) -> str | None:
-    """The "in the evening" of one hour. "At night" is left to the clause, where it may change the day too."""
+    """Read the "in the evening" of one hour. "At night" is left to the clause, where it may change the day too."""
     return (
         c.take_from(_PART_NAMES) if c.take("in the|of the|in") and c.word != "night" and not is_plural(c.word) else None
     )
@@ -278,7 +278,7 @@ def window(c: Cursor) -> Window | None:
 
 @rule
 def open_window(c: Cursor) -> Windows | None:
-    """As in "after 6pm" and "before noon"."""
+    """Read wording such as "after 6pm" and "before noon"."""
     side = c.take("after|before")
     edge = clock(c, bare=True) if side else None
     if edge is None or c.word in UNITS or c.word in MONTHS:

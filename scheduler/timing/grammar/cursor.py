@@ -1,4 +1,4 @@
-"""A place in the tokens, and the few moves that every rule is made of."""
+"""A cursor is a place in the tokens, with the few moves that every rule is made of."""
 
 import re
 from collections.abc import Callable, Mapping
@@ -35,12 +35,12 @@ class Cursor:
         return self.tokens[self.at]
 
     def peek(self, ahead: int) -> Token:
-        """A token near by. Beyond either end of the text it is END."""
+        """Return a token near by. Beyond either end of the text it is END."""
         at = self.at + ahead
         return self.tokens[at if 0 <= at < len(self.tokens) else -1]
 
     def typed(self, first: int, last: int) -> str:
-        """Tokens `first` up to `last`, as the person wrote them."""
+        """Return tokens `first` up to `last`, as the person wrote them."""
         return self.text[self.tokens[first].start : self.tokens[last - 1].end]
 
     def take(self, choices: str) -> str:
@@ -80,7 +80,7 @@ class Cursor:
         return int(number)
 
     def list_of(self, read: Callable[["Cursor"], T | None], joiners: str = AND) -> list[T]:
-        """As many as there are, leaving a joiner that leads to something else."""
+        """Read as many as there are, leaving a joiner that leads to something else."""
         found: list[T] = []
         end = self.at
         while (item := read(self)) is not None:
@@ -92,7 +92,7 @@ class Cursor:
         return found
 
     def up_to(self, end: int, read: Callable[["Cursor"], T | None]) -> T | None:
-        """What `read` makes of exactly the tokens from here to `end`, as if the text stopped there."""
+        """Return what `read` makes of exactly the tokens from here to `end`, as if the text stopped there."""
         since, token = self.at, self.tokens[end]
         self.tokens[end], self.words[end] = token._replace(word=END), END
         try:
@@ -105,12 +105,12 @@ class Cursor:
         return found
 
     def ask(self, since: int, prompt: str, replacements: Mapping[str, str]) -> Ambiguous:
-        """A question about the tokens from `since` to here, with words to put in their place for each label."""
+        """Make a question about the tokens from `since` to here, with words to put in their place for each label."""
         return question(prompt, self.text, self.tokens[since].start, self.peek(-1).end, replacements)
 
 
 def rule(read: Callable[Concatenate[Cursor, P], T | None]) -> Callable[Concatenate[Cursor, P], T | None]:
-    """A rule that returns None has read nothing: the cursor goes back to where it was."""
+    """Put the cursor back where it was if the rule returns None."""
 
     @wraps(read)
     def attempt(cursor: Cursor, /, *args: P.args, **kwargs: P.kwargs) -> T | None:
@@ -127,7 +127,7 @@ def rule(read: Callable[Concatenate[Cursor, P], T | None]) -> Callable[Concatena
 def tentatively(
     cursor: Cursor, read: Callable[Concatenate[Cursor, P], T], *args: P.args, **kwargs: P.kwargs
 ) -> T | None:
-    """For where nothing has announced a timing: "order 4471" is then no time at all, rather than a bad one."""
+    """Read where nothing has announced a timing, so that "order 4471" is no time at all, rather than a bad one."""
     at = cursor.at
     try:
         return read(cursor, *args, **kwargs)

@@ -1,4 +1,4 @@
-"""Calendar dates, and the one rule that reads any way of naming days."""
+"""Read calendar dates, and the one rule that reads any way of naming days."""
 
 import re
 from calendar import isleap
@@ -48,7 +48,7 @@ _EVES = {"christmas eve": (12, 24), "new year's eve|new years eve|nye": (12, 31)
 
 @rule
 def dates(c: Cursor) -> Dates | None:
-    """Days, with the words that lead up to them."""
+    """Read days, with the words that lead up to them."""
     if c.take(EVERY):
         found = date_list(c, every=True)
         return found._replace(recurring=True) if found and not found.days else None
@@ -149,7 +149,7 @@ def _near_day(c: Cursor) -> Dates | None:
 
 @rule
 def _counted_from_date(c: Cursor) -> Dates | None:
-    """As in "the Friday before Christmas", "2 days before 3 March" and "the Monday after next"."""
+    """Read wording such as "the Friday before Christmas", "2 days before 3 March" and "the Monday after next"."""
     since = c.at
     if any(word == "every" or word in ADVERBS for word in c.words[max(0, since - 3) : since]):
         return None  # "Every Friday before Christmas" gives an end.
@@ -181,7 +181,7 @@ def _coming(c: Cursor) -> Dates | None:
 
 @rule
 def _checked_date(c: Cursor) -> Dates | None:
-    """A date, and the weekday that may come before it, which has to agree."""
+    """Read a date, and the weekday that may come before it, which has to agree."""
     since = c.at
     day = weekday(c)
     comma = day is not None and c.take(",")
@@ -216,7 +216,7 @@ def _other_weekday(c: Cursor, since: int, first: int, day: int) -> TimingError:
 
 @rule
 def _weekday_after(c: Cursor) -> int | None:
-    """The end of "3/15 (Mon)" and of "15 March, Monday at 9"."""
+    """Read the end of "3/15 (Mon)" and of "15 March, Monday at 9"."""
     opener = c.take("(|,")
     day = weekday(c) if c.word in WEEKDAYS else None
     timed = c.sees("at|@") or ":" in c.word or c.peek(1).word in ("am", "pm")
@@ -249,7 +249,7 @@ def _calendar_date(c: Cursor) -> Dates | None:
 
 
 def _listed_months(c: Cursor) -> tuple[int, ...]:
-    """The months of "10 January, April and July"."""
+    """Read the months of "10 January, April and July"."""
     first = month(c)
     end = c.at
     more = c.list_of(_month_without_day) if first and c.take(AND) else []
@@ -337,7 +337,7 @@ def _day_this_month(c: Cursor) -> Dates | None:
 
 @rule
 def _date_range(c: Cursor) -> Dates | None:
-    """As in "Dec 24 to Jan 2", "March 12-16", "between the 3rd and the 7th of May"."""
+    """Read wording such as "Dec 24 to Jan 2", "March 12-16", "between the 3rd and the 7th of May"."""
     joiner = "and" if c.take("between") else THROUGH
     opening = _checked_date(c)
     if opening and joiner == "and" and not c.sees("and"):  # "Between 1 and 14 February" was read as a list.

@@ -1,4 +1,4 @@
-"""Lengths of time, and what is built on them: "every 2 hours", "in 3 days", "twice a month"."""
+"""Read lengths of time, and what is built on them: "every 2 hours", "in 3 days", "twice a month"."""
 
 from scheduler.timing.days import DAY, EVEN_WEEKS, ODD_WEEKS, Unit
 from scheduler.timing.errors import TimingError
@@ -31,7 +31,7 @@ Length = list[tuple[float, Unit]]
 
 @rule
 def length(c: Cursor) -> Length | None:
-    """As in "90 minutes", "1h30m", "an hour and a half", "2 days and 3 hours"."""
+    """Read wording such as "90 minutes", "1h30m", "an hour and a half", "2 days and 3 hours"."""
     terms: Length = []
     end = c.at
     while (term := _term(c)) and (not terms or (term[1] < terms[-1][1] and c.word != "of")):
@@ -84,7 +84,7 @@ def _seconds(terms: Length) -> int:
 
 @rule
 def span(c: Cursor) -> Offset | None:
-    """A length that can be added to a time."""
+    """Read a length that can be added to a time."""
     since = c.at
     number = 1 if c.take("a") else c.whole_number()
     if number and c.take(f"{BUSINESS_DAY}|{BUSINESS_DAYS}"):
@@ -185,7 +185,7 @@ def _every(c: Cursor) -> Step | Cadence | None:
 
 @rule
 def _once_in(c: Cursor) -> Step | Cadence | None:
-    """In much of the world, "once in two weeks" repeats. "Once in two hours" may be a delay."""
+    """Read in much of the world, "once in two weeks" repeats. "Once in two hours" may be a delay."""
     since = c.at
     terms = length(c) if c.take("once in") else None
     if terms and terms[0][1] < DAY:
@@ -218,7 +218,7 @@ def _idiom(c: Cursor) -> Step | Cadence | None:
 
 @rule
 def _numbered_weeks(c: Cursor) -> Cadence | None:
-    """As in "on even weeks", which go by the week numbers of ISO 8601."""
+    """Read wording such as "on even weeks", which go by the week numbers of ISO 8601."""
     c.take(f"{EVERY}|on|in|during|of")
     parity = c.take("odd|even")
     c.take("numbered|- numbered|calendar|iso")
@@ -249,7 +249,7 @@ def _repeating(terms: Length, quarters: bool = False) -> Step | Cadence:
 
 @rule
 def _frequency_turned_round(c: Cursor) -> Frequency | Cadence | None:
-    """As in "weekly twice" and "every day 2 times"."""
+    """Read wording such as "weekly twice" and "every day 2 times"."""
     per = cadence(c)
     times = c.take_from(_TIMES)
     if times is None and (times := c.whole_number()) and not c.take("times|time"):

@@ -1,4 +1,4 @@
-"""What narrows a recurrence: starts, ends, counts, exceptions, and moving off a weekend."""
+"""Read what narrows a recurrence: starts, ends, counts, exceptions, and moving off a weekend."""
 
 from zoneinfo import ZoneInfo
 
@@ -68,7 +68,7 @@ def bounds(c: Cursor) -> Bounds | None:
 
 @rule
 def from_until(c: Cursor) -> Bounds | None:
-    """The ranges whose start must not be counted back from their end, as that of "from Dec 20 to Jan 15" is."""
+    """Read the ranges whose start must not be counted back from their end, as that of "from Dec 20 to Jan 15" is."""
     since = c.at
     whole = tentatively(c, dates) if c.word == "from" else None
     whole_end, c.at = c.at, since + 1
@@ -101,7 +101,7 @@ def _first_and_last_day(c: Cursor) -> tuple[Point, Point] | None:
 
 
 def _names_a_range(c: Cursor) -> bool:
-    """Whether this is like "from Monday to Friday": a set of days rather than a start and an end."""
+    """Tell whether this is like "from Monday to Friday": a set of days rather than a start and an end."""
     since = c.at
     found = dates(c)
     c.at = since
@@ -146,7 +146,7 @@ def _point(c: Cursor) -> Point | None:
 
 
 def _check_not_dotted_date(c: Cursor) -> None:
-    """In "until 15.03", the same digits make a date and a time."""
+    """Check for digits that make both a date and a time, as in "until 15.03"."""
     dotted = DOTTED_DATE.fullmatch(c.word)
     if dotted and c.peek(1).word not in ("am", "pm", "h", "hrs", "uhr"):
         c.at += 1
@@ -308,7 +308,7 @@ def _place(c: Cursor) -> str | None:
 
 @rule
 def roll(c: Cursor) -> Roll | None:
-    """As in "or the Friday before if that is a weekend", with the condition on either side."""
+    """Read wording such as "or the Friday before if that is a weekend", with the condition on either side."""
     condition = _off_day_condition(c)
     c.take(",")
     verb = c.take("or|then|use|move to|move it to|moving to|moved to|rolling to|roll to|shift to|run on|or on|or else")

@@ -1,4 +1,4 @@
-"""What is matched in the text as typed: cron, iCalendar lines, ISO instants and zone names."""
+"""Read what is matched in the text as typed: cron, iCalendar lines, ISO instants and zone names."""
 
 import re
 from datetime import datetime

@@ -1,4 +1,4 @@
-"""Days counted within a month, quarter or year: "the 15th", "the last business day", "the first Monday"."""
+"""Read days counted within a month, quarter or year: "the 15th", "the last business day", "the first Monday"."""
 
 from scheduler.timing.days import BUSINESS_DAYS, SATURDAY, SUNDAY, Days, Unit, Weekday, plain_weekdays
 from scheduler.timing.errors import NotUnderstood, TimingError
@@ -90,7 +90,7 @@ def check_counts(pattern: Days) -> None:
 
 @rule
 def _scope(c: Cursor, patterns: list[Days], recurring: bool | None) -> Dates | None:
-    """As in "of the month", "of every quarter", "in March", "of next month"."""
+    """Read wording such as "of the month", "of every quarter", "in March", "of next month"."""
     lead = c.take("of|in")
     article = c.take("the|every|a|the month of")
     if (lead or article == "every") and (scope := c.take(_SCOPES)):
@@ -150,7 +150,7 @@ def _group(c: Cursor) -> list[Days] | None:
 
 @rule
 def _numbered(c: Cursor) -> list[Days] | None:
-    """Days without "st" or "th": "on day 12", "working day 3", "monthly on 1 and 15"."""
+    """Read days without "st" or "th": "on day 12", "working day 3", "monthly on 1 and 15"."""
     led = c.peek(-1).word in ("on", ",")
     business = c.take(f"{_BUSINESS}|wd|bd")
     noun = business or c.take("day|days")
@@ -167,13 +167,13 @@ def _numbered(c: Cursor) -> list[Days] | None:
 
 
 def _among(first: int, day: int) -> Days:
-    """The one such weekday among the seven dates from `first`."""
+    """Return the one such weekday among the seven dates from `first`."""
     return Days(Unit.MONTHLY, monthdays=tuple(range(first, first + 7)), weekdays=plain_weekdays(day))
 
 
 @rule
 def nth_of_them(c: Cursor) -> Dates | None:
-    """The end of "every Monday except the first", which counts the weekdays that were named before."""
+    """Read the end of "every Monday except the first", which counts the weekdays that were named before."""
     days = {WEEKDAYS.get(word, PLURAL_WEEKDAYS.get(word)) for word in c.words[max(0, c.at - 10) : c.at]}
     counts = _flat(c.list_of(_counts))
     if not counts or max(counts) > 5 or c.peek(-1).in_digits or not (c.take("one|ones") or at_boundary(c)):
@@ -238,7 +238,9 @@ def _business_day_near(c: Cursor) -> list[Days] | None:
 
 @rule
 def _relative_weekday(c: Cursor, nth: int) -> list[Days] | None:
-    """As in "the first Tuesday after the first Monday", "the Friday before the 15th": a weekday among seven dates."""
+    """Read wording such as "the first Tuesday after the first Monday", "the Friday before the 15th": a weekday among
+    seven dates.
+    """
     day = weekday(c)
     relation = c.take("after|following|that follows|on or after|before|preceding|on or before")
     if day is None or not relation:
@@ -262,7 +264,10 @@ def _relative_weekday(c: Cursor, nth: int) -> list[Days] | None:
 
 @rule
 def week_of_month(c: Cursor) -> Dates | None:
-    """As in "the first week of the month". People count a month's weeks in several ways, so most are questions."""
+    """Read wording such as "the first week of the month".
+
+    People count a month's weeks in several ways, so most are questions.
+    """
     since = c.at
     c.take("the")
     day = weekday(c)
@@ -295,7 +300,7 @@ def week_of_month(c: Cursor) -> Dates | None:
 
 @rule
 def edge(c: Cursor) -> Dates | None:
-    """As in "the end of the month", "the start of every quarter", "3 days before month end"."""
+    """Read wording such as "the end of the month", "the start of every quarter", "3 days before month end"."""
     since = c.at
     _business_days_before_the_end(c)
     early = _days_before(c) or 0

@@ -1,4 +1,4 @@
-"""The things that a timing is made of. The grammar finds them in any order; `compose` gives them their meaning."""
+"""A timing is made of these parts. The grammar finds them in any order, and `compose` gives them their meaning."""
 
 from datetime import datetime
 from typing import NamedTuple
@@ -36,19 +36,22 @@ class Windows(NamedTuple):
 
 
 class PastHour(NamedTuple):
-    """As in "at :15". With no minutes it is "on the clock": multiples of the interval."""
+    """This is a time past each hour, as in "at :15".
+
+    With no minutes it is "on the clock": multiples of the interval.
+    """
 
     minutes: tuple[int, ...]
 
 
 class Step(NamedTuple):
-    """As in "every 90 minutes"."""
+    """A step is an interval within a day, as in "every 90 minutes"."""
 
     seconds: int
 
 
 class Cadence(NamedTuple):
-    """As in "every 2 weeks"."""
+    """A cadence is an interval on the calendar, as in "every 2 weeks"."""
 
     unit: Unit
     interval: int = 1
@@ -57,7 +60,7 @@ class Cadence(NamedTuple):
 
 
 class Frequency(NamedTuple):
-    """As in "twice a month", which leaves open when."""
+    """A frequency says how often and leaves open when, as in "twice a month"."""
 
     times: int
     per: Cadence
@@ -71,7 +74,7 @@ class Period(NamedTuple):
 
 
 class Dates(NamedTuple):
-    """Days that match one of `patterns` or are among `days`, as far as `months` and `within` allow."""
+    """These are the days that match one of `patterns` or are among `days`, as far as `months` and `within` allow."""
 
     patterns: tuple[Days, ...] = ()
     days: tuple[int, ...] = ()
@@ -81,13 +84,13 @@ class Dates(NamedTuple):
 
 
 class Roll(NamedTuple):
-    """As in "or the business day before"."""
+    """A roll moves a run off a day, as in "or the business day before"."""
 
     direction: int
 
 
 class Offset(NamedTuple):
-    """As in "in 2 hours". Seconds are elapsed time; the rest is counted on the calendar."""
+    """An offset is a delay, as in "in 2 hours". Seconds are elapsed time; the rest is counted on the calendar."""
 
     months: int = 0
     days: int = 0
@@ -108,7 +111,7 @@ class Bounds(NamedTuple):
 
 
 class Lasting(NamedTuple):
-    """As in "for 3 weeks"."""
+    """This says how long a timing lasts, as in "for 3 weeks"."""
 
     length: Offset
     from_now: bool = False
@@ -143,13 +146,13 @@ class Instant(NamedTuple):
 
 
 class Filler(NamedTuple):
-    """Words that belong to a timing and add nothing to it: "sharp", "forever"."""
+    """Fillers belong to a timing and add nothing to it, like "sharp" and "forever"."""
 
     word: str
 
 
 class Problem(NamedTuple):
-    """Words that are wrong or unclear as timing. It matters only if they turn out not to be the task's."""
+    """These words are wrong or unclear as timing, which matters only if they turn out not to be the task's."""
 
     error: TimingError
 
@@ -161,7 +164,7 @@ Part = (
 
 
 class Item(NamedTuple):
-    """A part, the tokens that it was read from, and how it is joined to the one before: "", "," or "and"."""
+    """An item is a part, the tokens that it was read from, and how it is joined to the one before: "", "," or "and"."""
 
     part: Part
     first: int

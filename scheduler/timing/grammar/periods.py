@@ -1,4 +1,4 @@
-"""Stretches of the calendar: months, years, "next week"."""
+"""Read stretches of the calendar: months, years, "next week"."""
 
 from datetime import date
 

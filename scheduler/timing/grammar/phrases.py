@@ -82,7 +82,7 @@ def phrase_at(c: Cursor, start: int) -> Phrase:
 
 
 def _inside_word(c: Cursor, at: int) -> bool:
-    """Whether a cut before token `at` would split a word such as "p95" or "daily-standup"."""
+    """Tell whether a cut before token `at` would split a word such as "p95" or "daily-standup"."""
 
     def joined(left: int) -> bool:
         return 0 <= left < len(c.tokens) - 2 and c.tokens[left].end == c.tokens[left + 1].start
@@ -113,7 +113,7 @@ def _phrase(c: Cursor) -> Phrase:
 
 
 def _aside(c: Cursor) -> str:
-    """Words that may lead up to a part: "only on Mondays", "a reminder for 5pm", "early next week"."""
+    """Read words that may lead up to a part: "only on Mondays", "a reminder for 5pm", "early next week"."""
     if c.peek(1).word in ("next", "this") and c.peek(2).word in ("week", "month") and c.sees("early|late|later"):
         return c.take(c.word)
     return c.take(_ASIDES) or c.take("for|by" if c.peek(-1).word in _SET_FOR else "" if c.at else "by")

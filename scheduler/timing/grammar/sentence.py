@@ -1,4 +1,4 @@
-"""As much of ordinary English as it takes to see where a timing stops and a task begins."""
+"""Know as much of ordinary English as it takes to see where a timing stops and a task begins."""
 
 from scheduler.timing.grammar.cursor import Cursor
 from scheduler.timing.grammar.tokens import OPAQUE
@@ -29,7 +29,7 @@ _CONTINUATIONS = words(
 
 
 def starts_task(c: Cursor) -> bool:
-    """Whether the word here reads as an order, rather than as a noun that the word before describes."""
+    """Tell whether the word here reads as an order, rather than as a noun that the word before describes."""
     following = c.peek(1)
     return (
         c.word in VERBS
@@ -43,7 +43,7 @@ def is_plural(word: str) -> bool:
 
 
 def is_particle(c: Cursor) -> bool:
-    """Whether "in" or "on" ends a verb, as in "log in every day" and "turn the heating on weekdays at 6"."""
+    """Tell whether "in" or "on" ends a verb, as in "log in every day" and "turn the heating on weekdays at 6"."""
     following = c.peek(1)
     if c.word == "in":
         delay = following.number is not None or following.word in ("a", "an", "half", "about")
@@ -57,7 +57,7 @@ def is_particle(c: Cursor) -> bool:
 
 
 def at_boundary(c: Cursor) -> bool:
-    """Whether what was just read can stand alone. In "10 pushups" and "3rd floor" it cannot."""
+    """Tell whether what was just read can stand alone. In "10 pushups" and "3rd floor" it cannot."""
     if c.word in UNITS and c.word != "second":
         return False
     return (

@@ -1,4 +1,4 @@
-"""Which stretches of a long brief the grammar reads: both ends, and each sentence between that may be timing."""
+"""Choose the stretches of a long brief that the grammar reads: both ends, and each sentence that may be timing."""
 
 import re
 
@@ -18,7 +18,7 @@ _SUFFICIENT = frozenset(PLURAL_WEEKDAYS) | words("weekdays weekends workdays hol
 
 
 def worth_reading(said: list[str]) -> list[tuple[int, int]]:
-    """Ranges of `said`, in order and apart."""
+    """Return ranges of `said`, in order and apart."""
     size = len(said)
     if size <= HEAD + TAIL:
         return [(0, size)]
@@ -48,7 +48,7 @@ def _is_cue(said: list[str], at: int) -> bool:
 
 
 def _sentence(said: list[str], at: int) -> tuple[int, int]:
-    """With the marks on both sides, which show that it stands apart."""
+    """Return the sentence with the marks on both sides, which show that it stands apart."""
     first = next((n for n in range(at, at - _REACH, -1) if said[n] in SENTENCE_ENDS), at - _REACH)
     last = next((n for n in range(at, at + _REACH) if said[n] in SENTENCE_ENDS), at + _REACH)
     return first, last + 1

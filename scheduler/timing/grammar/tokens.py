@@ -54,7 +54,7 @@ class Token(NamedTuple):
 
     @property
     def is_punctuation(self) -> bool:
-        """Marks, emoji and the end of the text: whatever is not a word."""
+        """Tell whether this is no word: a mark, an emoji or the end of the text."""
         return self.word == END or (len(self.word) == 1 and not self.word.isalnum())
 
     @property
@@ -63,7 +63,7 @@ class Token(NamedTuple):
 
 
 def tokenise(text: str) -> list[Token]:
-    """The tokens of `text`, closed by END. What is skipped in a long brief is OPAQUE."""
+    """Return the tokens of `text`, closed by END. What is skipped in a long brief is OPAQUE."""
     matches = list(_TOKEN.finditer(text.translate(_FULL_WIDTH)))
     tokens: list[Token] = []
     read = 0

@@ -1,4 +1,4 @@
-"""Questions about words that fix no time: "a few times a day", "every 2-3 days", "lunchtime"."""
+"""Ask questions about words that fix no time: "a few times a day", "every 2-3 days", "lunchtime"."""
 
 from collections.abc import Iterable
 
@@ -74,7 +74,7 @@ def how_soon(c: Cursor) -> None:
 
 
 def _amounts(c: Cursor) -> tuple[int, ...]:
-    """What "a few" or "2-3" may come to."""
+    """Return what "a few" or "2-3" may come to."""
     if c.take(_FEW):
         return (5, 10, 15) if c.word in ("minutes", "mins") else (2, 3, 4) if c.word == "times" else (2, 3, 5)
     since = c.at

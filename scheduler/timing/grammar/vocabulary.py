@@ -1,4 +1,4 @@
-"""The names of days, months, numbers and units, and the ways in which people shorten and misspell them."""
+"""These are the names of days, months, numbers and units, and the ways in which people shorten and misspell them."""
 
 from difflib import get_close_matches
 from functools import lru_cache
@@ -132,7 +132,7 @@ _NOT_TYPOS = words(
 
 @lru_cache(maxsize=4096)
 def spelled(word: str) -> str:
-    """The usual spelling of a lower-case word."""
+    """Return the usual spelling of a lower-case word."""
     if word in _SHORTHAND:
         return _SHORTHAND[word]
     if len(word) < 5 or not word.isalpha() or word in _NOT_TYPOS or word in _OFTEN_MISSPELT:

@@ -1,4 +1,4 @@
-"""Days of the week: names, ranges, lists and initials."""
+"""Read days of the week: names, ranges, lists and initials."""
 
 import re
 
@@ -96,7 +96,7 @@ def _range(first: int, last: int) -> set[int]:
 
 
 def _initials(c: Cursor, listed: bool) -> set[int] | None:
-    """As in "MWF", "M-F" and "Tu/Th". One initial alone is more likely to be something else."""
+    """Read wording such as "MWF", "M-F" and "Tu/Th". One initial alone is more likely to be something else."""
     word = c.word
     if word in WEEKDAY_INITIALS:
         c.at += 1

@@ -1,1 +1,1 @@
-"""Parts to a timetable. Every default is applied here, and noted for the preview."""
+"""Turn parts into a timetable. Every default is applied here, and noted for the preview."""

@@ -1,4 +1,4 @@
-"""Where a repeating timing starts and ends."""
+"""Decide where a repeating timing starts and ends."""
 
 from itertools import pairwise
 from math import inf
@@ -36,7 +36,7 @@ def settle_bounds(terms: Terms, setting: Setting) -> None:
 
 
 def _is_cyclic(bound: parts.Item, terms: Terms, setting: Setting) -> bool:
-    """Whether it describes each period rather than the whole, as "every month before the 15th" does."""
+    """Tell whether it describes each period rather than the whole, as "every month before the 15th" does."""
     said = setting.c.words[bound.first : bound.last]
     first = terms.clauses[0]
     undated = first.cadence and first.cadence.unit > Unit.DAILY and first.dates == NO_DATES
@@ -140,7 +140,7 @@ def ended(timetable: Timetable, terms: Terms, start: float | None, setting: Sett
 
 
 def _last_run(timetable: Timetable, until: float) -> float:
-    """The same end, as a time that the preview can show."""
+    """Return the same end, as a time that the preview can show."""
     for reach in (DAY, Unit.YEARLY):
         latest, runs = timetable.catch_up(until - reach, until)
         if runs:

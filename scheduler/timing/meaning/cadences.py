@@ -1,4 +1,4 @@
-"""The day patterns of a repeating clause."""
+"""Work out the day patterns of a repeating clause."""
 
 from datetime import date
 
@@ -40,7 +40,7 @@ _USUAL_CHOICES = {
 
 
 def patterns_of(clause: Clause, anchor: date, setting: Setting) -> list[Days]:
-    """`anchor` supplies the day that "every week" leaves out."""
+    """Return the clause's day patterns. `anchor` supplies the day that "every week" leaves out."""
     dates, cadence = clause.dates, clause.cadence
     patterns = list(dates.patterns)
     if dates.months:
@@ -128,7 +128,7 @@ def without(dates: Dates, pattern: Days) -> Days | None:
 
 
 def a_day_later(pattern: Days) -> Days:
-    """For the hours of a night that come after midnight."""
+    """Move a pattern a day later, for the hours of a night that come after midnight."""
     if pattern._replace(months=()) == EVERY_DAY:
         return pattern
     if is_weekly(pattern) and pattern.interval == 1 and not pattern.positions:

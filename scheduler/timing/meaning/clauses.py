@@ -67,7 +67,7 @@ class Clause:
 
 
 def _merged(one: Dates, other: Dates) -> Dates | None:
-    """Two that narrow each other, such as "Tuesday" and "next week"."""
+    """Merge two that narrow each other, such as "Tuesday" and "next week"."""
     if one == NO_DATES:
         return other
     both_name_days = (one.patterns or one.days) and (other.patterns or other.days)
@@ -167,7 +167,7 @@ def sort_out(items: list[Item], text_of: Callable[[Item], str]) -> Terms:
 
 
 def _restates_day(clause: Clause, rest: list[Item]) -> bool:
-    """Whether a second day may be the first again, as in "Friday at 3, March 5"."""
+    """Tell whether a second day may be the first again, as in "Friday at 3, March 5"."""
     part = rest[0].part
     single = isinstance(part, parts.Dates) and not part.recurring and clause.has_times and not clause.repeats
     listed = any(item.joint == "and" or isinstance(item.part, parts.Times | parts.DayParts) for item in rest)
@@ -175,7 +175,7 @@ def _restates_day(clause: Clause, rest: list[Item]) -> bool:
 
 
 def _at_another_time(exception: parts.Except, part: Part, clause: Clause) -> Clause:
-    """As in "every day at 9, except Sundays at 10"."""
+    """Handle an exception that names its own time, as in "every day at 9, except Sundays at 10"."""
     moved = exception.dates[0] if len(exception.dates) == 1 and not exception.holidays else NO_DATES
     if (
         not moved.patterns
@@ -194,7 +194,7 @@ def _repeated(text: str) -> NotUnderstood:
 
 
 def _share(terms: Terms) -> None:
-    """A clause that leaves something out means what its neighbour said."""
+    """Give a clause that leaves something out what its neighbour said."""
     clauses = terms.clauses
     for clause in clauses:
         if (

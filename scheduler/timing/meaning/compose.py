@@ -53,7 +53,7 @@ def compose(setting: Setting) -> Timetable:
 
 
 def _once_or_weekly(setting: Setting, first: float) -> TimingError:
-    """As in "Mon at 9 and Thu at 3", which is how people write both a plan for this week and a routine."""
+    """Handle "Mon at 9 and Thu at 3", which is how people write both a plan for this week and a routine."""
     item = setting.item_of(parts.Dates)
     day = setting.text_of(item)
     readings = {
@@ -64,7 +64,7 @@ def _once_or_weekly(setting: Setting, first: float) -> TimingError:
 
 
 def _make_habitual(terms: Terms, limited: bool) -> None:
-    """As in "always on the 25th" and "always at 9"."""
+    """Make a timing repeat, as in "always on the 25th" and "always at 9"."""
     for clause in terms.clauses:
         if clause.dates.patterns:
             clause.dates = clause.dates._replace(recurring=True)
@@ -104,7 +104,9 @@ def _icalendar(lines: str, setting: Setting) -> Timetable:
 
 
 def _without_start(lines: str, setting: Setting) -> Timetable:
-    """Like words, a bare RRULE runs at 09:00 unless it says otherwise, and counts from its first match."""
+    """Give a bare RRULE the defaults of words: it runs at 09:00 unless it says otherwise, and counts from its first
+    match.
+    """
     now = setting.now.timestamp()
     counted = _COUNT.search(lines)
     timetable = rfc5545.read(_COUNT.sub("", lines), wall_time(setting.today, DEFAULT_TIME, setting.zone))

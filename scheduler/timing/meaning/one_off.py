@@ -1,4 +1,4 @@
-"""The moments of a timing that does not repeat."""
+"""Work out the moments of a timing that does not repeat."""
 
 from datetime import date
 

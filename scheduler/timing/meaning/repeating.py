@@ -1,4 +1,4 @@
-"""The timetable of a timing that repeats."""
+"""Work out the timetable of a timing that repeats."""
 
 from itertools import takewhile
 
@@ -38,7 +38,7 @@ def repeating(terms: Terms, setting: Setting) -> Timetable:
 
 
 def _shared_exceptions(terms: Terms) -> list[parts.Except]:
-    """Those that close the timing hold for every clause, and holidays do wherever they stand."""
+    """Share out exceptions: those that close the timing hold for every clause, and holidays do wherever they stand."""
     *earlier, last = terms.clauses
     holidays = tuple(place for clause in earlier for exception in clause.exceptions for place in exception.holidays)
     return [*last.exceptions, parts.Except(holidays=holidays)]
@@ -124,7 +124,7 @@ def _rules(
 
 
 def _is_filter(pattern: Days) -> bool:
-    """Whether an RRULE with a frequency under a day can say it."""
+    """Tell whether an RRULE with a frequency under a day can say it."""
     return pattern.interval == 1 and not pattern.positions and not any(weekday.nth for weekday in pattern.weekdays)
 
 
@@ -147,7 +147,7 @@ def _check_frequency(terms: Terms, rules: list[Rule], setting: Setting) -> None:
 
 
 def anchored(timetable: Timetable, start: float | None, setting: Setting) -> Timetable:
-    """Words count an interval from the first match, and an RRULE from its start: make them the same."""
+    """Start an interval at its first match, since words count from there and an RRULE counts from its start."""
     if start is None and all(rule.days.interval == 1 for rule in timetable.rules):
         return timetable
     after = setting.now.timestamp() if start is None else start - MICROSECOND

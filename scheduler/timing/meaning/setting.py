@@ -1,4 +1,4 @@
-"""When and where a timing is being read, and what has been assumed so far."""
+"""A setting is when and where a timing is being read, and what has been assumed so far."""
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field
@@ -51,7 +51,7 @@ class Setting:
         return datetime.fromtimestamp(moment, self.zone)
 
     def later(self, moment: float, offset: Offset) -> int:
-        """Rounded up to a second, so that nothing is early."""
+        """Return a later moment, rounded up to a second so that nothing is early."""
         if offset != Offset(seconds=offset.seconds):
             local = self.local(ceil(moment))
             moment = self.moment(shifted(local.toordinal(), offset), seconds_of(local))
@@ -59,7 +59,7 @@ class Setting:
 
 
 def period_of(dates: Dates, earliest: int) -> Period:
-    """The first stretch of days that `dates` names, from `earliest` on."""
+    """Return the first stretch of days that `dates` names, from `earliest` on."""
     if dates.days:
         return Period(min(dates.days), max(dates.days))
     if dates.patterns:

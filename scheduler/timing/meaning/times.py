@@ -1,4 +1,4 @@
-"""The times of day of a clause, in seconds after midnight. Those of the following night come to over 24 hours."""
+"""Work out a clause's times of day, in seconds after midnight. Those of the following night come to over 24 hours."""
 
 from scheduler.timing.days import DAY, HOUR, MINUTE
 from scheduler.timing.errors import NotUnderstood, TimingError
@@ -12,7 +12,7 @@ DEFAULT_TIME = 9 * HOUR
 
 
 def stated_times(clause: Clause, setting: Setting) -> list[float]:
-    """The times of a clause that has no interval."""
+    """Return the times of a clause that has no interval."""
     if clause.windows:
         raise NotUnderstood("That is a stretch of the day. Give a time, or an interval: “every hour from 9 to 5”.")
     names = clause.day_parts.names if clause.day_parts else ()
@@ -54,7 +54,7 @@ def _in_day_parts(clocks: tuple[Clock, ...], names: tuple[str, ...]) -> list[flo
 
 
 def stepped_times(clause: Clause, setting: Setting, first: int = 0) -> list[float]:
-    """Every step through each window, both ends included. Without windows, through the day from `first`."""
+    """Return every step through each window, both ends included. Without windows, through the day from `first`."""
     if clause.step < MINUTE or clause.step >= DAY:
         raise TimingError("Within a day or a window, an interval must be from a minute to under 24 hours.")
     times: list[float] = []
@@ -69,7 +69,7 @@ def stepped_times(clause: Clause, setting: Setting, first: int = 0) -> list[floa
 
 
 def minutes_past(clause: Clause) -> list[int]:
-    """The minutes of the hour at which an interval that keeps to the clock runs."""
+    """Return the minutes of the hour at which an interval that keeps to the clock runs."""
     stated = clause.past_hour.minutes if clause.past_hour else ()
     if clause.step % MINUTE or (HOUR % clause.step and clause.step % HOUR):
         raise NotUnderstood("That interval does not keep to the same minutes each hour. Give a window: “from 9 to 5”.")

@@ -1,1 +1,1 @@
-"""Which phrases of a request are its timing, and which belong to its task."""
+"""Decide which phrases of a request are its timing, and which belong to its task."""

@@ -32,7 +32,7 @@ class Verdict(Enum):
 
 
 def choose(passages: list[Passage]) -> list[Passage]:
-    """The passages that make up the timing, the main one first."""
+    """Return the passages that make up the timing, the main one first."""
     candidates = [passage for passage in passages if passage.slots or passage.has(parts.Problem, parts.Dates)]
     main = max(candidates, key=_strength, default=None)
     if main is None:
@@ -111,7 +111,7 @@ def _is_complete(timing: Passage) -> bool:
 
 
 def _judge_hour(other: Passage, timing: Passage) -> Verdict:
-    """As in "every evening remind me to lock up at 8"."""
+    """Judge an hour that stands apart, as in "every evening remind me to lock up at 8"."""
     times = timing.times_of(other)
     if not times or other.is_dependent or other.follows_participle:
         return Verdict.TASK
@@ -164,7 +164,7 @@ def _judge_complement(other: Passage, timing: Passage) -> Verdict:
 
 
 def _judge_date(other: Passage, dates: parts.Dates, timing: Passage) -> Verdict:
-    """A single day or a stretch of the calendar, away from the timing."""
+    """Judge a single day or a stretch of the calendar that stands away from the timing."""
     units = {part.unit for part, *_ in timing.items if isinstance(part, parts.Cadence)}
     fits = [Unit.WEEKLY if is_weekly(pattern) else pattern.unit for pattern in dates.patterns[:1]]
     if units.intersection(fits) or (Unit.YEARLY in units and dates.months):

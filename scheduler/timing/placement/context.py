@@ -1,4 +1,4 @@
-"""What a phrase says, and what the words around it say about it."""
+"""Tell what a phrase says, and what the words around it say about it."""
 
 from dataclasses import dataclass
 from enum import Flag, auto
@@ -41,7 +41,7 @@ _GREETINGS = words("please pls hey hi hello ok okay schedule can could you kindl
 
 
 class Slot(Flag):
-    """What a timing has to say, each once."""
+    """A slot is something that a timing has to say, and says once."""
 
     NONE = 0
     TIME = auto()
@@ -77,7 +77,7 @@ def slots_of(part: Part) -> Slot:
 
 @dataclass
 class Passage:
-    """A phrase in its sentence."""
+    """A passage is a phrase in its sentence."""
 
     c: Cursor
     items: list[Item]
@@ -90,14 +90,14 @@ class Passage:
 
     @classmethod
     def of(cls, passages: list["Passage"]) -> "Passage":
-        """Several as one, to ask what they say together."""
+        """Join several as one, to ask what they say together."""
         return cls(passages[0].c, [item for passage in passages for item in passage.items])
 
     def has(self, *kinds: type) -> bool:
         return any(isinstance(item.part, kinds) for item in self.items)
 
     def times_of(self, other: "Passage") -> list[float]:
-        """The other's times in this one's first part of the day; none if they cannot lie there."""
+        """Return the other's times in this one's first part of the day; none if they cannot lie there."""
         names = [part.names[0] for part, *_ in self.items if isinstance(part, parts.DayParts)]
         try:
             return [in_day_part(clock, name) for name in names[:1] for clock in other.clocks]
@@ -105,12 +105,12 @@ class Passage:
             return []
 
     def moves_hour_of(self, other: "Passage") -> bool:
-        """Whether its part of the day changes what a bare hour means: "at 11 | night"."""
+        """Tell whether its part of the day changes what a bare hour means: "at 11 | night"."""
         pairs = zip(other.clocks, self.times_of(other), strict=False)
         return any(not clock.settled and seconds != alone(clock) for clock, seconds in pairs)
 
     def clashes_with(self, timing: "Passage") -> bool:
-        """Whether it says something that the timing has said already."""
+        """Tell whether it says something that the timing has said already."""
         mine, theirs = self.slots, timing.slots
         bare_hour = not timing.has(parts.DayParts) and any(not clock.settled for clock in timing.clocks)
         if timing.lacks_hour if self.has(parts.Times) else self.has(parts.DayParts) and bare_hour:
@@ -126,14 +126,14 @@ class Passage:
 
     @property
     def is_timed(self) -> bool:
-        """Whether its time of day is stated, rather than assumed."""
+        """Tell whether its time of day is stated, rather than assumed."""
         return self.has(parts.Times, parts.Step, parts.Cron, parts.ICalendar, parts.Instant) or (
             self.has(parts.Offset) and Slot.TIME in self.slots
         )
 
     @property
     def lacks_hour(self) -> bool:
-        """Whether its only time is a part of the day."""
+        """Tell whether its only time is a part of the day."""
         return self.has(parts.DayParts) and not self.has(parts.Times, parts.Step)
 
     @property
@@ -201,7 +201,7 @@ class Passage:
 
     @property
     def closes(self) -> bool:
-        """Nothing follows in its clause."""
+        """Tell whether nothing follows in its clause."""
         return self.after.is_punctuation or self.after.word in ("please", "pls", "thanks")
 
     @property
@@ -215,7 +215,7 @@ class Passage:
 
     @property
     def describes_noun(self) -> bool:
-        """As in "10am standup", "weekly report", "at 3 sites", "on the 3rd floor"."""
+        """Tell whether it describes a noun: "10am standup", "weekly report", "at 3 sites", "on the 3rd floor"."""
         final = self.items[-1].part
         unfinished = self.c.tokens[self.last - 1].ordinal or (
             isinstance(final, parts.Times) and self.c.tokens[self.last - 1].number is not None
@@ -236,7 +236,7 @@ class Passage:
 
     @property
     def is_counted(self) -> bool:
-        """A number stands right before it, as in "7 nights" and "7+ nights", but also "ward 7 nights"."""
+        """Tell whether a number stands right before it, as in "7 nights" and "7+ nights", but also "ward 7 nights"."""
         return self.is_bare and self._count_at is not None
 
     @property
@@ -288,7 +288,7 @@ class Passage:
 
     @property
     def looks(self) -> bool:
-        """Whether the task is to look something up, which dates then usually narrow."""
+        """Tell whether the task is to look something up, which dates then usually narrow."""
         said = self.sentence_so_far
         reports = "report" in said and not VERBS.intersection(said) - _GREETINGS  # "Send the report" looks up nothing.
         return not self.is_reminder and (reports or not _LOOKING_VERBS.isdisjoint(said))

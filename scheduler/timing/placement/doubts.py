@@ -1,4 +1,4 @@
-"""Questions that the words around a timing raise: "Monday or Tuesday", "always send it on Friday"."""
+"""Ask the questions that the words around a timing raise: "Monday or Tuesday", "always send it on Friday"."""
 
 from scheduler.timing.errors import Ambiguous, question
 from scheduler.timing.grammar import parts

@@ -60,7 +60,7 @@ def _may_give_hour(other: Passage, timing: list[Passage]) -> bool:
 
 
 def _may_give_day(other: Passage, whole: Passage) -> bool:
-    """As in "at 10 call Bob next week" and "on the 10th file the return Jan Apr Jul Oct"."""
+    """Recognise wording such as "at 10 call Bob next week" and "on the 10th file the return Jan Apr Jul Oct"."""
     if not whole.may_be_habit or other.is_dependent or other.looks or other.follows_participle:
         return False
     if other.repeats and other.before.word == "all":
@@ -76,7 +76,7 @@ def _may_give_day(other: Passage, whole: Passage) -> bool:
 
 
 def _may_limit(other: Passage, whole: Passage) -> bool:
-    """As in "every Monday send the report fortnightly" and "… from the 20th onwards"."""
+    """Recognise wording such as "every Monday send the report fortnightly" and "… from the 20th onwards"."""
     if not whole.repeats or other.is_governed or other.is_dependent or other.looks or other.follows_participle:
         return False
     if other.c.words[other.last - 1] in ("only", "onwards", "onward") and other.last - other.first > 1:
@@ -87,7 +87,7 @@ def _may_limit(other: Passage, whole: Passage) -> bool:
 
 
 def _says_how_often(c: Cursor, whole: Passage) -> bool:
-    """Whether it has the timing come round again, as "the monthly report" does "on the 1st"."""
+    """Tell whether it has the timing come round again, as "the monthly report" does "on the 1st"."""
     if c.word not in _REPEATERS:
         one_by_one = c.word in UNITS and c.peek(1).word in ("after", "by") and c.peek(2).word == c.word
         return one_by_one or c.sees(_AND_SO_ON)

@@ -46,7 +46,7 @@ def _check_start(passage: Passage, others: list[Passage]) -> None:
 
 
 def _tails(passage: Passage) -> Iterator[Passage]:
-    """The timings that remain when its first few words are left out."""
+    """Return the timings that remain when its first few words are left out."""
     c = passage.c
     # Past an hour or an "and", the timing has clearly begun.
     begun = (item.first for item in passage.items[1:] if item.joint == "and" or isinstance(item.part, parts.Times))
@@ -59,7 +59,7 @@ def _tails(passage: Passage) -> Iterator[Passage]:
 
 
 def _is_reference(edge: Passage) -> bool:
-    """As in "mark pages 10-15" and "read John 3:16"."""
+    """Recognise wording such as "mark pages 10-15" and "read John 3:16"."""
     if not edge.is_bare or edge.before.word in PRONOUNS:
         return False
     said = edge.c.words[edge.first : edge.last]
@@ -71,19 +71,19 @@ def _is_reference(edge: Passage) -> bool:
 
 
 def _is_held(edge: Passage) -> bool:
-    """Whether the word before needs it: "billed monthly", "scores below 5", "summarize the weekend"."""
+    """Tell whether the word before needs it: "billed monthly", "scores below 5", "summarize the weekend"."""
     weekend = edge.c.words[edge.first : edge.first + 2] == ["the", "weekend"]
     worked = edge.is_bare and edge.before.word in _WORKING
     return weekend or worked or edge.is_governed or edge.follows_participle or edge.before.word in COMPARISONS | DUE_TO
 
 
 def _is_claimed(edge: Passage) -> bool:
-    """Whether it is held, or ends a clause that picks things out: "staff who work weekends"."""
+    """Tell whether it is held, or ends a clause that picks things out: "staff who work weekends"."""
     return _is_held(edge) or (edge.is_dependent and not _RELATIVES.isdisjoint(edge.sentence_so_far))
 
 
 def _grew_from_task(edge: Passage, tail: Passage) -> bool:
-    """Whether the first part may span the seam: "scores below 5, 15 March", "who came first Friday 10am"."""
+    """Tell whether the first part may span the seam: "scores below 5, 15 March", "who came first Friday 10am"."""
     if not tail.slots & _DATED or tail.before.word in ("-", "to", "/"):
         return False
     if tail.before.word == ",":
@@ -97,7 +97,7 @@ def _grew_from_task(edge: Passage, tail: Passage) -> bool:
 
 
 def _may_end_task(edge: Passage, tail: Passage) -> bool:
-    """Whether the first part may be the task's: "users who failed 3 times | on Friday"."""
+    """Tell whether the first part may be the task's: "users who failed 3 times | on Friday"."""
     if edge.has(parts.Times, parts.PastHour):
         return False
     paused = tail.before.word == ","
@@ -123,7 +123,7 @@ def _may_end_task(edge: Passage, tail: Passage) -> bool:
 
 
 def _may_end_task_before_hour(edge: Passage, paused: bool) -> bool:
-    """An hour alone wants its days, so it takes more to part them."""
+    """Tell the same of the words before a bare hour, which wants its days, so that it takes more to part them."""
     if edge.has(*_AMOUNTS):
         delay = edge.has(parts.Offset) and not paused  # "Check if it is paid in 14 days at 9"
         return _is_claimed(edge) or (not delay and (edge.looks or (edge.is_bare and edge.has(parts.Lasting))))
@@ -145,7 +145,7 @@ def _check_end(passage: Passage, others: list[Passage]) -> None:
 
 
 def _grew_into_task(edge: Passage, passage: Passage) -> bool:
-    """Whether the last part may span the seam: "at 10:30, 20 | pushups", "every 2 hours 15 min | standup"."""
+    """Tell whether the last part may span the seam: "at 10:30, 20 | pushups", "every 2 hours 15 min | standup"."""
     c = edge.c
     said = c.words[edge.first : edge.last]
     c.at = edge.last
@@ -165,7 +165,7 @@ def _grew_into_task(edge: Passage, passage: Passage) -> bool:
 
 
 def _may_open_task(edge: Passage, rest: Passage) -> bool:
-    """As in "every 2 hours | SAT practice" and "every Friday, | weekend rota check"."""
+    """Recognise wording such as "every 2 hours | SAT practice" and "every Friday, | weekend rota check"."""
     c = edge.c
     if edge.lead in MONTHS and edge.last - edge.first == 1:  # "On 10 March, May has her review"
         return True

@@ -1,4 +1,4 @@
-"""What an hour, a date or a bound looks like, even when it is written in a way that the grammar cannot read."""
+"""Know what an hour, a date or a bound looks like, even when it is written in a way that the grammar cannot read."""
 
 import re
 from collections.abc import Callable, Iterator
@@ -37,7 +37,7 @@ Shape = Callable[[Cursor, Passage], bool]
 
 
 def shapes_missed(whole: Passage) -> Iterator[Shape]:
-    """A test for each thing that the timing leaves open, to try on the word at the cursor."""
+    """Return a test for each thing that the timing leaves open, to try on the word at the cursor."""
     if not whole.is_timed:
         yield _is_like_hour
     elif any(not clock.settled for clock in whole.clocks):
@@ -59,7 +59,7 @@ def _is_whole_up_to(c: Cursor, most: int) -> bool:
 
 
 def _stands_alone(c: Cursor) -> bool:
-    """Whether the number here counts nothing: no noun follows it."""
+    """Tell whether the number here counts nothing: no noun follows it."""
     c.at += 1
     alone = at_boundary(c) and not (c.token.start == c.peek(-1).end and c.peek(1).in_digits)
     c.at -= 1
@@ -67,12 +67,12 @@ def _stands_alone(c: Cursor) -> bool:
 
 
 def _follows_opening(c: Cursor, whole: Passage) -> bool:
-    """Whether just one word, and no verb, parts it from a timing that comes first: "tomorrow ore 15 call Anna"."""
+    """Tell whether just one word, and no verb, parts it from a timing that comes first: "tomorrow ore 15 call Anna"."""
     return whole.starts_text and c.at == whole.last + 1 and c.peek(-1).word not in VERBS | VERBS_OR_NOUNS
 
 
 def _is_amount(c: Cursor) -> bool:
-    """Whether plain digits are a sum or a year, as in "pay rent 1200", rather than a clock without its colon."""
+    """Tell whether plain digits are a sum or a year, as in "pay rent 1200", rather than a clock without its colon."""
     round_clock = len(c.word) == 4 and c.word[2:] in ("00", "15", "30", "45") and c.word != "2030"
     return not round_clock or not _MONEY.isdisjoint(c.words[: c.at])
 
@@ -103,7 +103,7 @@ def _is_like_hour(c: Cursor, whole: Passage) -> bool:
 
 
 def _is_loose_hour(c: Cursor, whole: Passage) -> bool:
-    """Whether a small number that ends the task may label nothing: "call Bob 3 tomorrow"."""
+    """Tell whether a small number that ends the task may label nothing: "call Bob 3 tomorrow"."""
     before = c.peek(-1)
     if not _is_whole_up_to(c, 12) or not (c.at + 1 == whole.first or c.peek(1).word == END):
         return False
@@ -113,7 +113,7 @@ def _is_loose_hour(c: Cursor, whole: Passage) -> bool:
 
 
 def _is_like_half_of_day(c: Cursor, _: Passage) -> bool:
-    """As in "at 7 call Mum pm"."""
+    """Recognise wording such as "at 7 call Mum pm"."""
     if c.peek(-1).in_digits:
         return False
     return (
@@ -122,7 +122,7 @@ def _is_like_half_of_day(c: Cursor, _: Passage) -> bool:
 
 
 def _is_like_bound(c: Cursor, _: Passage) -> bool:
-    """As in "from 15.02", "until the 20", "next 5 days" and "5 days only"."""
+    """Recognise wording such as "from 15.02", "until the 20", "next 5 days" and "5 days only"."""
     if c.word in ("next", "coming") and c.peek(-1).word not in DETERMINERS | {"for", "in", "of", "over", "within"}:
         return c.peek(1).number is not None and c.peek(2).word in CALENDAR_WORDS | {"business", "working"}
     if c.word in UNITS and c.peek(-1).word != "a":
@@ -135,7 +135,7 @@ def _is_like_bound(c: Cursor, _: Passage) -> bool:
 
 
 def _is_like_week(c: Cursor, _: Passage) -> bool:
-    """As in "in week 12", "KW 12" and "coming week"."""
+    """Recognise wording such as "in week 12", "KW 12" and "coming week"."""
     if c.word == "coming":
         return c.peek(1).word in UNITS and c.peek(-1).word not in DETERMINERS
     numbered = c.word in _WEEK_LABELS and c.peek(1).word.isdigit()
@@ -158,6 +158,6 @@ def _is_like_date(c: Cursor, whole: Passage) -> bool:
 
 
 def _is_like_day_of_month(c: Cursor, whole: Passage) -> bool:
-    """As in "salary 25 every month" and "pay rent each month the 5"."""
+    """Recognise wording such as "salary 25 every month" and "pay rent each month the 5"."""
     led = c.peek(-1).word in ("the", "on", "day", "date")
     return _is_whole_up_to(c, 31) and (led or c.at + 1 == whole.first) and _stands_alone(c)

@@ -108,7 +108,7 @@ def _is_numeric(token: Token) -> bool:
 
 
 def _may_be_minutes(c: Cursor, at: int) -> bool:
-    """Whether the number that ends a timing goes on: "at 9 30 stock count", "at 17'30", "in 1 hour 30"."""
+    """Tell whether the number that ends a timing goes on: "at 9 30 stock count", "at 17'30", "in 1 hour 30"."""
     hour_at = at - 1 - (c.words[at - 1] in ("h", "hr", "hour", "hours"))
     if not c.words[hour_at].isdigit():
         return False
@@ -120,13 +120,13 @@ def _may_be_minutes(c: Cursor, at: int) -> bool:
 
 
 def _is_no_task(left: list[Token]) -> bool:
-    """Whether it is all numbers and words about time."""
+    """Tell whether it is all numbers and words about time."""
     timely = [token for token in left if token.word not in _BEFORE_AMOUNTS | _BACK]
     return bool(timely) and all(_is_numeric(token) or token.word in CALENDAR_WORDS | UNITS.keys() for token in timely)
 
 
 def _is_day_off(other: Passage) -> bool:
-    """As in "open the shop, Sunday closed"."""
+    """Recognise wording such as "open the shop, Sunday closed"."""
     if not other.could_repeat or other.is_governed or other.is_dependent:
         return False
     c = other.c
@@ -212,13 +212,13 @@ def _strays_after(c: Cursor, at: int, whole: Passage) -> bool:
 
 
 def _names_place(c: Cursor, at: int) -> bool:
-    """As in "by Moscow", "time of Lima" and "hora de Madrid"."""
+    """Recognise wording such as "by Moscow", "time of Lima" and "hora de Madrid"."""
     at += c.words[at] in ("time", "hora", "horario", "horário", "heure", "ora")
     return c.words[at] in ("by", "of", "de", "di", "po") and bool(place_keys(c.words[at + 1]))
 
 
 def _is_unknown_zone(c: Cursor, at: int, ahead: list[Token]) -> bool:
-    """As in "at 9 Leeds time", "at 9 server time" and "at 9 AMST"."""
+    """Recognise wording such as "at 9 Leeds time", "at 9 server time" and "at 9 AMST"."""
     word, typed = c.words[at], c.typed(at, at + 1)
     if word in VERBS | VERBS_OR_NOUNS:
         return False
@@ -236,7 +236,7 @@ def _is_unknown_zone(c: Cursor, at: int, ahead: list[Token]) -> bool:
 
 
 def _clause_from(c: Cursor, at: int) -> list[Token]:
-    """The next few tokens, up to a pause or a verb."""
+    """Return the next few tokens, up to a pause or a verb."""
     found = []
     for token in c.tokens[at : at + _SIGHT]:
         if (token.is_punctuation and token.word not in "-/") or token.word in VERBS:

@@ -12,18 +12,18 @@ _SEAM_REACH = 40
 
 
 def divided(passages: list[Passage], *more: str) -> str:
-    """The request rewritten so that these passages and `more`, and nothing else, are its timing."""
+    """Return the request rewritten so that these passages and `more`, and nothing else, are its timing."""
     return " ".join([*map(_standing_alone, passages), *more]) + DIVIDER + task_without(passages)
 
 
 def _standing_alone(passage: Passage) -> str:
-    """Without the "for" of "a reminder for 5pm"."""
+    """Return it without the "for" of "a reminder for 5pm"."""
     set_for = isinstance(passage.items[0].part, parts.Dates | parts.Times)
     return passage.typed.removeprefix("for ") if set_for else passage.typed
 
 
 def left_over(timing: list[Passage]) -> list[int]:
-    """Where the task's words are among the tokens."""
+    """Return where the task's words are among the tokens."""
     taken = {at for passage in timing for at in range(passage.first, passage.last)}
     return [at for at, token in enumerate(timing[0].c.tokens) if at not in taken and not token.is_punctuation]
 

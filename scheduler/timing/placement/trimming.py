@@ -13,7 +13,7 @@ _BREAKS = frozenset({":", "\n", "."})
 
 
 def separated(passage: Passage) -> list[Passage]:
-    """The passage, cut wherever one side belongs to the task."""
+    """Return the passage, cut wherever one side belongs to the task."""
     c, items = passage.c, passage.items
     for cut in range(1, min(len(items), _MOST_PARTS + 1)):
         head, tail = Passage(c, items[:cut]), Passage(c, items[cut:])
@@ -59,7 +59,7 @@ def _head_is_task(head: Passage, tail: Passage) -> bool:
 
 
 def _is_whole(tail: Passage) -> bool:
-    """Whether it is a timing by itself: "tomorrow at 9", "at 6 every morning", "in 20 minutes"."""
+    """Tell whether it is a timing by itself: "tomorrow at 9", "at 6 every morning", "in 20 minutes"."""
     kinds = [type(item.part) for item in tail.items if not item.joint]
     if len(kinds) != len(tail.items) or not tail.closes:
         return False
@@ -71,7 +71,7 @@ def _is_whole(tail: Passage) -> bool:
 
 
 def _is_left_over(head: Passage, tail: Passage) -> bool:
-    """Whether the words before a whole timing end the task: "read John 3:16", "list certs expiring in 30 days"."""
+    """Tell whether the words before a whole timing end the task: "read John 3:16", "list certs expiring in 30 days"."""
     if head.has(parts.Problem, parts.Cadence, parts.Step) or head.before.is_punctuation:
         return False
     if head.before.word in DUE_TO or head.lead in DUE_TO:
@@ -125,7 +125,7 @@ def _tail_is_task(head: Passage, tail: Passage) -> bool:
 
 
 def _is_title(passage: Passage) -> bool:
-    """A capital in mid-sentence, as in "at 9 Weekly review of the backlog"."""
+    """Tell whether it has a capital in mid-sentence, as in "at 9 Weekly review of the backlog"."""
     return passage.has(parts.Cadence, parts.DayParts) and passage.typed.istitle()
 
 
