@@ -1,1 +1,1 @@
-"""What people touch."""
+"""People reach duly through this package: chats, the command line, the API and the pages."""

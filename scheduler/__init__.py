@@ -1,1 +1,1 @@
-"""What happens on time. Knows no chat platform."""
+"""Make things happen on time, without knowing any chat platform."""

@@ -1,1 +1,1 @@
-"""The `duly` command, and the one place that wires the parts together."""
+"""This is the `duly` command, and the one place that wires the parts together."""

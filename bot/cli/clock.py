@@ -1,4 +1,4 @@
-"""`duly trust-clock`."""
+"""`duly trust-clock` tells duly that the machine's clock is right."""
 
 from bot.cli.base import command, operator
 from scheduler.runs import setback

@@ -1,4 +1,4 @@
-"""`duly credential`."""
+"""`duly credential` manages people's own secrets for tool servers."""
 
 import sys
 from typing import Annotated

@@ -1,4 +1,4 @@
-"""`duly doctor`: try each thing that is set up, and say how to mend what fails."""
+"""`duly doctor` tries each thing that is set up, and says how to mend what fails."""
 
 import asyncio
 import fnmatch

@@ -1,4 +1,4 @@
-"""`duly init`: ask for the settings, and save them in `.env`."""
+"""`duly init` asks for the settings, and saves them in `.env`."""
 
 import sys
 from pathlib import Path

@@ -1,4 +1,4 @@
-"""The subcommands that keep time. The leader's libraries load only here, so that the others start quickly."""
+"""These subcommands keep time. The leader's libraries load only here, so that the others start quickly."""
 
 import asyncio
 import logging

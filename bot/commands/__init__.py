@@ -1,1 +1,1 @@
-"""Each verb, once: who asks and what, to a card."""
+"""Each verb is declared once here, from who asks and what, to the card that answers."""

@@ -1,4 +1,4 @@
-"""The verb that lists the others."""
+"""This verb lists the others."""
 
 from typing import Any, get_args
 

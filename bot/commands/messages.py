@@ -1,4 +1,4 @@
-"""What a message means that is no command: a verb, a request for a schedule, or something for an agent."""
+"""Decide what a message means that is no command: a verb, a request for a schedule, or something for an agent."""
 
 import re
 from contextlib import suppress
@@ -26,7 +26,7 @@ _JUST_NOW = timedelta(minutes=5)
 
 
 async def verb_on_this(asker: Asker, text: str, thread: str) -> str | None:
-    """“Pause this” under a report, as a command."""
+    """Turn “Pause this” under a report into a command."""
     said = remarks.verb_on_this(text)
     report = await asker.duly.db.read(conversations.report_at, thread) if said else None
     return f"{said[0]} {report.schedule.id}{said[1]}" if said and report else None
@@ -66,7 +66,9 @@ def _timing(asker: Asker, draft: Draft) -> Request | Refusal:
 
 
 async def _schedule_thread(asker: Asker, draft: Draft, timing: Request, thread: str) -> Reply:
-    """“Do this every Monday”: what they last asked for there, or else what the report was asked to do."""
+    """Schedule what “Do this every Monday” means: what they last asked for there, or else what the report was asked to
+    do.
+    """
     db = asker.duly.db
     asked = [Plan.of(run) for run, of in await db.read(conversations.turns_in, thread) if of.owner_id == asker.actor.id]
     asked = [plan for plan in asked if not (needs_no_answer(plan.text, False) or remarks.ASSENT.fullmatch(plan.text))]

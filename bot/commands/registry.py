@@ -19,7 +19,7 @@ H = TypeVar("H", bound=Handler)
 P = TypeVar("P", bound=Prompting)
 
 BUTTONS: dict[str, Prompting] = {}
-"""The buttons that are no verb, by the first part of their action."""
+"""These are the buttons that are no verb, by the first part of their action."""
 
 
 @cache

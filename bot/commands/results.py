@@ -1,4 +1,4 @@
-"""The results that several verbs share, and that the CLI or the API treats in a way of its own."""
+"""Several verbs share these results, and the CLI or the API treats each in a way of its own."""
 
 from collections.abc import AsyncIterator, Callable, Sequence
 from dataclasses import dataclass

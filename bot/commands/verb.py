@@ -1,4 +1,4 @@
-"""The declaration of a verb. Chat, buttons, help, the CLI, the API and the pages are all made from it."""
+"""Declare verbs. Chat, buttons, help, the CLI, the API and the pages are all made from these declarations."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -20,7 +20,7 @@ Topic = Literal["looking", "changing", "agents", "sharing", "you", "admins"]
 Surface = Literal["chat", "button", "cli", "page"]
 
 VERBS: dict[str, type["Verb[Any]"]] = {}
-"""Each verb that has been declared, by its word. `registry.verbs` returns this with all of them loaded."""
+"""This holds each verb that has been declared, by its word. `registry.verbs` returns it with all of them loaded."""
 
 
 @dataclass(frozen=True)
@@ -31,7 +31,10 @@ class AdminOnly:
 
 @dataclass(frozen=True)
 class Route:
-    """A verb's place in the API. `{id}` stands for its first argument. The others are the query or the body."""
+    """A route is a verb's place in the API.
+
+    `{id}` stands for its first argument. The others are the query or the body.
+    """
 
     method: Literal["GET", "POST", "PATCH", "DELETE"]
     path: str
@@ -42,13 +45,13 @@ class Route:
 
 @dataclass(frozen=True)
 class Flag:
-    """Marks an argument that the CLI takes as an option, by this name or else by the argument's own."""
+    """This marks an argument that the CLI takes as an option, by this name or else by the argument's own."""
 
     name: str | None = None
 
 
 class NotInApi:
-    """Marks an argument that the API does not take."""
+    """This marks an argument that the API does not take."""
 
 
 class Verb(BaseModel, Generic[R]):

@@ -34,7 +34,7 @@ class Scene:
     response_url: str | None = None
     """A message to the bot has none."""
     card: str | None = None
-    """The message whose button was pressed."""
+    """A button of this message was pressed."""
     ephemeral: bool = False
     """Only this person sees that message."""
     thread: str | None = None

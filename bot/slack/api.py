@@ -15,7 +15,7 @@ from scheduler.model.platform import LONGEST_ANSWER, Broken, Rejected
 Json = dict[str, Any]
 
 SILENT = logging.Logger("slack_sdk", logging.CRITICAL + 1)
-"""For the SDKs, which log payloads, and tracebacks for faults that duly reports in a sentence."""
+"""This level is for the SDKs, which log payloads, and tracebacks for faults that duly reports in a sentence."""
 
 
 @dataclass(frozen=True)

@@ -30,7 +30,7 @@ from storage.database import LostLeadership
 log = logging.getLogger(__name__)
 
 _OWN_MESSAGES = "D"
-"""Stands for the channel of a person's direct messages with duly, which App Home does not name."""
+"""This stands for the channel of a person's direct messages with duly, which App Home does not name."""
 EVENTS = (
     "app_home_opened",
     "app_mention",

@@ -25,7 +25,7 @@ class Page:
     buttons: Sequence[Button] = ()
     form: Form = "rich"
     name: str | None = None
-    """Of an attached file. A file without one holds the card's own text."""
+    """This names an attached file. A file without a name holds the card's own text."""
 
     def to_part(self) -> Part:
         blocks = [

@@ -32,7 +32,7 @@ class Telegram:
     timeout_seconds = 30.0
     retry_seconds = 1.0
     press_seconds = 2.0
-    """How long a press may stay unacknowledged, in the hope of answering it with an alert."""
+    """A press may stay unacknowledged this long, in the hope of answering it with an alert."""
     store_after_seconds = 0.1
     """The next poll waits this long for the updates in hand. Those that take longer are stored."""
 

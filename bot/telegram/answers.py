@@ -28,7 +28,7 @@ class Asker:
     user: User
     target: Target
     message: int
-    """What they wrote, or the card that they pressed."""
+    """This is what they wrote, or the card that they pressed."""
 
     @property
     def origin(self) -> Origin:

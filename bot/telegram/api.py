@@ -22,7 +22,7 @@ T = TypeVar("T")
 _TOKEN = re.compile(r"\d+:[\w-]+", re.ASCII)
 _URL_LOGGERS = ("httpx", "telegram.Bot")
 _LONGEST_CALL = 4
-"""In timeouts. The SDK's own are for each chunk, so an answer that trickles would never end."""
+"""This is counted in timeouts. The SDK's own are for each chunk, so an answer that trickles would never end."""
 
 
 class _BoundedStream(httpx.AsyncByteStream):

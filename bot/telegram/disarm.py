@@ -8,7 +8,7 @@ from itertools import groupby
 from bot.markup import Block, Span, plain_text
 
 ANSWER_MARK = "\N{INVISIBLE SEPARATOR}"
-"""Ends the bot's answers, so that a reply to one is known for what it is. No other text may hold it."""
+"""This ends the bot's answers, so that a reply to one is known for what it is. No other text may hold it."""
 
 _LIVE = re.compile(r"(?<!\w)@[A-Za-z0-9_]+|(?<![\w/<>])/[A-Za-z0-9_]++(?![\w/<>])(?:@[A-Za-z0-9_]+)?")
 # Telegram deletes these, which could join an @ to a name.

@@ -31,7 +31,7 @@ class Post:
     entities: list[Entity] = field(default_factory=list)
     buttons: list[Button] = field(default_factory=list)
     file: str | None = None
-    """The content of an attached text file, whose caption is `text`."""
+    """This is the content of an attached text file, whose caption is `text`."""
     file_name: str = _OWN_TEXT
 
     def to_part(self) -> Part:

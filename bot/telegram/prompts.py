@@ -12,7 +12,7 @@ from bot.telegram.disarm import ANSWER_MARK
 from bot.telegram.parts import Post, as_answer, text_posts
 
 NOTHING = "-"
-"""An empty answer, which Telegram cannot send."""
+"""This stands for an empty answer, which Telegram cannot send."""
 
 
 @dataclass(frozen=True)
@@ -20,7 +20,7 @@ class Asked:
     action: str
     optional: bool
     card: int
-    """The message whose button led to the prompt."""
+    """A button of this message led to the prompt."""
 
     def link(self, bot_link: str) -> str:
         return f"{bot_link}?{urlencode({'action': self.action, 'optional': int(self.optional), 'card': self.card})}"

@@ -25,7 +25,7 @@ _HERE = Origin(TERMINAL, TERMINAL)
 class _Choice(NamedTuple):
     button: Button
     subject: str | None
-    """Of its card, whose next showing takes its place."""
+    """This is the subject of its card, whose next showing takes its place."""
     is_current: bool = True
 
 

@@ -1,1 +1,1 @@
-"""The HTTP API and the pages: a thin layer over the commands."""
+"""The HTTP API and the pages are a thin layer over the commands."""

@@ -1,4 +1,4 @@
-"""Keeps passwords and keys out of what people are shown.
+"""Keep passwords and keys out of what people are shown.
 
 What a person wrote, such as a check's address or a command, is masked by its shape: see `masked`. What a run brings
 back is masked by the values that are known to be secret, so that its text and links stay whole: see `Mask`.
@@ -13,7 +13,7 @@ from urllib.parse import unquote
 
 MASK = "[secret]"
 GAP = "…"
-"""Takes a secret's place in what a person wrote."""
+"""This takes a secret's place in what a person wrote."""
 
 # Shorter values, such as "true" or "none", would garble ordinary text.
 _SHORTEST = 8
@@ -65,7 +65,7 @@ class _Secret(NamedTuple):
     start: int
     end: int
     name: str
-    """Empty for the login of an address."""
+    """It is empty for the login of an address."""
     host: str | None = None
     """Set if it is part of an address."""
 
@@ -115,7 +115,7 @@ def unmasked(edited: str, original: str) -> str:
 
 
 class Mask:
-    """Masks the values that it has been told are secret."""
+    """A mask hides the values that it has been told are secret."""
 
     def __init__(self) -> None:
         self._shared: list[str] = []
@@ -132,7 +132,10 @@ class Mask:
         self.add(value.removeprefix("Bearer ") for name, value in values.items() if _is_secret(name, value))
 
     def knowing(self, written: str) -> "Mask":
-        """A mask that also knows the secrets in one schedule's words. They must not garble other people's results."""
+        """Return a mask that also knows the secrets in one schedule's words.
+
+        They must not garble other people's results.
+        """
         gaps = dict(self._own)
         for secret in _secrets_in(written):
             value = written[secret.start : secret.end]
@@ -191,7 +194,7 @@ def _is_secret(name: str, value: str) -> bool:
 
 
 def _secrets_in(text: str) -> Iterator[_Secret]:
-    """In order, and without overlap."""
+    """Find the secrets in order, and without overlap."""
     # A crontab's variables come first in its commands, and any of them may be a secret.
     exports_end = exports.end() if (exports := _EXPORTS.match(text)) else 0
     # Other programs mean something else by -u.
@@ -215,7 +218,7 @@ def _secrets_in(text: str) -> Iterator[_Secret]:
 
 
 def _value_after(lead: re.Match[str]) -> re.Pattern[str] | None:
-    """None for ordinary prose, such as "the token is", "Password: ask Bob" or "PASS: test_login"."""
+    """Return None for ordinary prose, such as "the token is", "Password: ask Bob" or "PASS: test_login"."""
     name, joint = lead["name"], lead["joint"]
     if joint == "=" or (joint == " " and name.startswith("--")):
         return _VALUE
@@ -248,7 +251,7 @@ def _in_context(text: str, secret: _Secret, instead: str | None = None) -> str:
 
 
 def _by_itself(text: str, secret: _Secret) -> list[str]:
-    """The forms in which a server might quote it, unless it may be an ordinary word such as "postgres"."""
+    """Return the forms in which a server might quote it, unless it may be an ordinary word such as "postgres"."""
     value = text[secret.start : secret.end].strip("'\"")
     if _is_login(secret.name):
         value = value.partition(":")[2] or value.removesuffix(":")

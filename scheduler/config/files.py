@@ -76,7 +76,7 @@ class Section(BaseModel):
 class Limits(Section):
     concurrent_runs: PositiveInt = 200
     concurrent_processes: PositiveInt = 20
-    """Of those runs, the commands and coding agents."""
+    """This many of those runs can be commands and coding agents."""
     concurrent_checks: PositiveInt = 2000
     concurrent_runs_per_person: PositiveInt | None = None
     concurrent_runs_per_provider: PositiveInt | None = None
@@ -102,12 +102,12 @@ class Webhook(Section):
     url: WebAddress = Field(repr=False)
     secret_variable: str
     people: People = []
-    """Who may deliver to it, besides admins."""
+    """These people may deliver to it, besides admins."""
 
 
 class Network(Section):
     hosts: list[Annotated[str, AfterValidator(_host_pattern)]] = []
-    """The hosts that the operator trusts. Briefs and checks may name addresses on them, even if they are private."""
+    """The operator trusts these hosts. Briefs and checks may name addresses on them, even if they are private."""
 
     def lists(self, host: str) -> bool:
         return any(fnmatchcase(host.lower().removesuffix("."), pattern) for pattern in self.hosts)
@@ -122,9 +122,9 @@ class ToolRules(Section):
 
 class ServerRules(ToolRules):
     people: People = []
-    """Who may use it, besides admins."""
+    """These people may use it, besides admins."""
     credential: str | None = None
-    """The variable in its `mcp.json` entry that stands for each person's own secret."""
+    """This variable in its `mcp.json` entry stands for each person's own secret."""
     private: bool = False
     open_web: bool | None = None
     """Its tools only read the public web. If unset, that holds for each tool that says it searches the web."""
@@ -148,25 +148,25 @@ class Repository(Section):
     url: Annotated[str, Field(min_length=1), AfterValidator(_repository_address)] = Field(repr=False)
     branch: str = Field("HEAD", pattern=r"^\w[\w./+@-]*$")
     token_variable: str | None = None
-    """Holds the token with which duly fetches and pushes. No box gets it."""
+    """This variable holds the token with which duly fetches and pushes. No box gets it."""
 
 
 class Workspace(Section):
     repositories: dict[Annotated[str, Field(pattern=r"^\w[\w.-]*$")], Repository] = {}
     context: list[str] = []
     people: People = []
-    """Who may name it in a schedule, besides admins."""
+    """These people may name it in a schedule, besides admins."""
 
 
 class Coding(Section):
     """Only a coding agent has these settings."""
 
     acp: list[str] = []
-    """Its command, which speaks the Agent Client Protocol."""
+    """This command starts it, and speaks the Agent Client Protocol."""
     env: dict[str, str] = Field({}, repr=False)
     hosts: list[Annotated[str, AfterValidator(_host_and_port)]] = []
     readable: list[str] = []
-    """Files and folders of this machine that its box shows."""
+    """Its box shows these files and folders of this machine."""
     fallbacks: list[str] = []
     max_disk_mb: PositiveInt = 2048
     max_memory_mb: PositiveInt = 4096
@@ -184,16 +184,16 @@ class Agent(ToolRules, Coding):
     tools: list[str] = ["*"]
     delegates: list[str] = []
     people: People = []
-    """Who may schedule it, besides admins."""
+    """These people may schedule it, besides admins."""
     runners: People = []
-    """Who may press Run now on its schedules, besides their owners."""
+    """These people may press Run now on its schedules, besides their owners."""
     may_allow: People = []
-    """Who may let its schedules write without approval, besides admins."""
+    """These people may let its schedules write without approval, besides admins."""
     max_steps: PositiveInt = 50
     max_tokens: PositiveInt = 1_000_000
     max_dollars: PositiveFloat = 2
     check_model: str | None = None
-    """For the evidence check."""
+    """This model does the evidence check."""
     max_minutes: float = Field(default=LONGEST_AGENT_MINUTES, gt=0, le=LONGEST_AGENT_MINUTES)
 
     @property

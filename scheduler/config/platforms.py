@@ -1,4 +1,4 @@
-"""What duly knows of each platform without loading its library. `bot.cli.wiring` registers them."""
+"""Hold what duly knows of each platform without loading its library. `bot.cli.wiring` registers them."""
 
 import re
 from collections.abc import Callable

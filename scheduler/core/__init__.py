@@ -1,1 +1,1 @@
-"""What every feature works with: the installation, its transactions, and who may do what."""
+"""Every feature works with these: the installation, its transactions, and who may do what."""

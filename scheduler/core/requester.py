@@ -1,4 +1,4 @@
-"""A person who asks for something, as the scheduler's rules know them."""
+"""A requester is a person who asks for something, as the scheduler's rules know them."""
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
@@ -17,7 +17,7 @@ class Requester:
     duly: Installation
     actor: Actor
     address: str | None = None
-    """The chat in which they typed. It is None for the CLI and the web."""
+    """They typed in this chat. It is None for the CLI and the web."""
     mentions: Mapping[str, str] = field(default_factory=dict)
     on_web: bool = field(default=False, kw_only=True)
     idempotency_key: str | None = field(default=None, kw_only=True)
@@ -38,7 +38,7 @@ class Requester:
         return self.actor.is_operator and self.address is None and not self.on_web
 
     def how_to(self, words: str) -> str:
-        """A command, as this person would type it."""
+        """Return a command, as this person would type it."""
         if self.actor.is_operator:
             return words if self.address else f"duly {words}"
         return f"{self.duly.command(self.actor.account)} {words}"
@@ -48,7 +48,7 @@ class Requester:
             raise NotAllowed(f"Only an admin can {to}. Ask one to do it.")
 
     async def shown(self, schedule: Schedule) -> Schedule:
-        """As they may see it: an admin gets a copy without the words that they could not read where they go."""
+        """Return it as they may see it: an admin gets a copy without the words that they may not read."""
         return (await self.all_shown([schedule]))[0]
 
     async def all_shown(self, found: Sequence[Schedule]) -> list[Schedule]:

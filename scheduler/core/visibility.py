@@ -1,4 +1,4 @@
-"""What an admin is shown of a schedule whose words they may not read. `access.may_read` decides which those are.
+"""Hide from an admin the words of a schedule that they may not read. `access.may_read` decides which those are.
 
 They get a copy that says whose it is, when it runs and how its runs ended. As the copy holds nothing else, no card,
 page or message that is made from it can give anything away.
@@ -31,11 +31,11 @@ _SETTINGS = {"job", "mode", "agent", "model", "writes", "destructive", "deadline
 _NOT_RUN = ("skipped", "expired", "cancelled")
 """The reason for these is in duly's own words."""
 _QUOTATION = 3
-"""So many words in a row."""
+"""A quotation has at least this many words in a row."""
 
 
 async def shown(duly: Installation, actor: Actor, found: Sequence[Schedule]) -> list[Schedule]:
-    """Each schedule as this person may see it. They must already have the right to know of it."""
+    """Return each schedule as this person may see it. They must already have the right to know of it."""
     if actor.is_operator:
         return list(found)
     readable = await access.may_read_each(duly, actor, [(each, _places(each.plan)) for each in found])
@@ -82,7 +82,7 @@ async def shown_notice(duly: Installation, notice: Notice, address: str) -> Noti
 
 
 def whole(schedule: Schedule) -> Schedule:
-    """The schedule behind a copy. A change must start from this, and must not show it."""
+    """Return the schedule behind a copy. A change must start from this, and must not show it."""
     original: Schedule = instance_state(schedule).info.get("whole", schedule)
     return original
 

@@ -1,4 +1,4 @@
-"""The check job: test a URL, with no model."""
+"""Test a URL, with no model."""
 
 import ssl
 from dataclasses import dataclass
@@ -50,7 +50,7 @@ async def run(attempt: Attempt) -> Outcome:
 
 
 async def _fair_probe(attempt: Attempt) -> _Answer:
-    """Raises `ToolError` if the site gave no answer."""
+    """Probe the site, and raise `ToolError` if it gave no answer."""
     url, plan = attempt.text, attempt.plan
     network = await private_hosts.network_for(attempt.duly, url)
     words = (plan.expect_text or "").encode()

@@ -1,1 +1,1 @@
-"""The values that every other part shares: plans, notices, outcomes, tools and platforms."""
+"""Every other part shares these values: plans, notices, outcomes, tools and platforms."""

@@ -1,4 +1,4 @@
-"""The one place that takes an address apart."""
+"""Take addresses apart, which no other module does."""
 
 TERMINAL = "terminal"
 

@@ -230,7 +230,7 @@ class Options(Preferences):
     text: Text | None = described(None, "A sentence: when, and what.", Mark.ANY_EDITOR)
     """It holds no timing if `when` is given."""
     task: Text | None = None
-    """The part of a sentence that says what to do, with no timing in it."""
+    """This is the part of a sentence that says what to do, with no timing in it."""
     when: Text | None = described(None, "The timing: words, cron, an RRULE, or `on demand`.", Mark.ANY_EDITOR)
     tz: str | None = described(None, "The time zone.", Mark.ANY_EDITOR)
     prompt: Text | None = described(None, "A brief for the agent.", Mark.SECRET)
@@ -241,12 +241,12 @@ class Options(Preferences):
     to: Words | None = described(None, "thread, dm, email, #name, slack:<id>, telegram:<name or id> or webhook:<name>.")
     paused: bool = described(False, "Save it, but don't run it yet.")
     paused_until: Annotated[AwareDatetime, Field(lt=datetime(3000, 1, 1, tzinfo=UTC))] | None = None
-    """The end of a pause, in an export."""
+    """An export gives the end of a pause here."""
     owner: str | None = described(None, "Make it for someone else: slack:U123 or telegram:42.", Mark.SHELL_ONLY)
     mentions: Annotated[dict[Text, Name], Mark.ANY_EDITOR] = Field(default_factory=dict, max_length=500)
-    """The people and channels that a platform recognised in the text: label to address."""
+    """This maps the people and channels that a platform recognised in the text from label to address."""
     reads: list[Name] | None = None
-    """The channels for a brief that names none. Without this, it reads the one that it is typed in."""
+    """A brief that names no channels reads these. Without this, it reads the one that it is typed in."""
 
     @model_validator(mode="after")
     def _names_one_job(self) -> Self:
@@ -291,4 +291,4 @@ class Task:
     job: Job
     text: str
     said: dict[str, Any] = field(default_factory=dict)
-    """The options that were given in words. `to` and `ping` hold labels."""
+    """These options were given in words. `to` and `ping` hold labels."""

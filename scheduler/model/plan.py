@@ -19,13 +19,13 @@ _CHANNEL_NAME = re.compile(r"(?<![\w/&#])#(?!\d+\b)[\w-]+")
 class Plan(Preferences):
     job: Job
     text: str
-    """The message, the command, the URL or the brief."""
+    """This is the message, the command, the URL or the brief."""
     destinations: dict[str, str] = Field(default_factory=dict)
-    """Address to label. With none, results are kept in the history only."""
+    """This maps each address to its label. With none, results are kept in the history only."""
     mentions: dict[str, str] = Field(default_factory=dict)
-    """The people that the owner's words mention: label to address."""
+    """This maps the people that the owner's words mention from label to address."""
     channels: dict[str, str] = Field(default_factory=dict)
-    """What an agent may read: label to address."""
+    """This maps the channels that an agent may read from label to address."""
 
     @property
     def uses_model(self) -> bool:

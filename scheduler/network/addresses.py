@@ -8,7 +8,7 @@ from urllib.parse import urlsplit
 
 LONGEST_LINK = 2000
 WIDE_MARKS = "。、，；：！？（）「」『』【】《》"
-"""The punctuation of Chinese and Japanese, which no space follows."""
+"""These are the marks of Chinese and Japanese, which no space follows."""
 
 _HOST = r"(?:[\w-]{1,63}\.){1,20}[^\W\d_][\w-]{1,62}"
 _URL = re.compile(r"(?i)\b[a-z][a-z0-9+.-]{0,20}://\S+|\bwww\.\S+")
@@ -37,7 +37,7 @@ LINKABLE = re.compile(
     rf"|(?<![\w.+%-])[\w.+%-]++@{_NAME}"
     rf"|(?<![\w@/-])(?<![\w-]\.)(?://)?{_NAME}(?::\d+)?(?:[/?#]{_REST}*+)?"
 )
-"""What a chat or a mail client could make a link of, with any punctuation that follows it."""
+"""This matches what a chat or a mail client could make a link of, with any punctuation that follows it."""
 
 
 def in_arguments(value: object, key: str = "", *, accounts: bool = True) -> Iterator[str]:
@@ -58,7 +58,7 @@ def in_arguments(value: object, key: str = "", *, accounts: bool = True) -> Iter
 
 
 def targets(value: object) -> Iterator[str]:
-    """Where a call plainly goes or sends: its `url` or `to`, but not a `regionUrl` or an `assignee`."""
+    """Return where a call plainly goes or sends: its `url` or `to`, but not a `regionUrl` or an `assignee`."""
     if isinstance(value, dict):
         for name, item in value.items():
             is_target = name.lower().removesuffix("s") in _PAGE_ARGUMENTS or _last_word(name) in _RECIPIENT_KEYS
@@ -69,7 +69,7 @@ def targets(value: object) -> Iterator[str]:
 
 
 def named_in(text: str) -> set[str]:
-    """The addresses in a person's words. `example.com` names its front page."""
+    """Find the addresses in a person's words. `example.com` names its front page."""
     named = {*_in_text(text), *links_in(text)}
     for link in _LINK.findall(f"{text} {re.sub(f'[{WIDE_MARKS}]', ' ', text)}"):
         named.update(readings(link))
@@ -80,7 +80,7 @@ def named_in(text: str) -> set[str]:
 
 
 def spelled_in(text: str) -> set[str]:
-    """The addresses in a source, which may be prose, Markdown, JSON, XML or CSV."""
+    """Find the addresses in a source, which may be prose, Markdown, JSON, XML or CSV."""
     text = re.sub(r'\\[nrt"]', " ", text.replace("\\/", "/"))
     text = re.sub(r"(?:\\u[0-9a-fA-F]{4})+", lambda escapes: json.loads(f'"{escapes[0]}"'), text)
     found = set(LINKABLE.findall(text))
@@ -91,12 +91,12 @@ def spelled_in(text: str) -> set[str]:
 
 
 def words_in(text: str) -> set[str]:
-    """Each word of prose or JSON, without the marks around it."""
+    """Return each word of prose or JSON, without the marks around it."""
     return {word.rstrip(".:!?") for word in re.findall(rf"""[^\s"'“”‘’`*,;=|()<>\[\]{{}}{WIDE_MARKS}]+""", text)}
 
 
 def labels_in(text: str) -> set[str]:
-    """The words that can't be an outside address, such as `web-1`."""
+    """Find the words that can't be an outside address, such as `web-1`."""
     return {word for word in words_in(re.sub(r"\\[nrt]?", " ", text)) if re.fullmatch(r"[^\W\d][\w-]*", word)}
 
 
@@ -142,7 +142,7 @@ def is_public(ip: str) -> bool:
 
 
 def host_of(address: str) -> str:
-    """Empty where clients could disagree about it."""
+    """Return the host, or nothing where clients could disagree about it."""
     if re.search(r"[\s\\]", address):
         return ""
     if "/" not in address and address.count("@") == 1:
@@ -180,7 +180,7 @@ def _in_text(text: str) -> Iterator[str]:
 
 
 def _trimmed(address: str) -> str:
-    """Without the punctuation of the sentence around it."""
+    """Return it without the punctuation of the sentence around it."""
     return _CLOSING.sub("", address)
 
 

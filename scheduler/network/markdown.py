@@ -1,4 +1,4 @@
-"""The Markdown that duly reads. Reports are rendered, and their links are checked, with this one parser."""
+"""Parse Markdown. Reports are rendered, and their links are checked, with this one parser."""
 
 from markdown_it import MarkdownIt
 from markdown_it.rules_block import StateBlock

@@ -1,4 +1,4 @@
-"""Email through DULY_SMTP_URL."""
+"""Send email through DULY_SMTP_URL."""
 
 import re
 from collections.abc import Sequence

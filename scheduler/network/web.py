@@ -1,4 +1,4 @@
-"""Requests to the web that can't be turned on the operator's own network."""
+"""Make requests to the web that can't be turned on the operator's own network."""
 
 import asyncio
 import errno
@@ -43,7 +43,7 @@ class Response(aiohttp.ClientResponse):
 
 
 class _PublicOnly(AbstractResolver):
-    """Checks the very addresses that are then connected to, so a name can't resolve one way and then another."""
+    """This checks the very addresses that are then connected to, so a name can't resolve one way and then another."""
 
     def __init__(self, network: Network) -> None:
         self._network = network
@@ -65,7 +65,7 @@ class _PublicOnly(AbstractResolver):
 async def request(
     method: str, url: str, network: Network, seconds: float, *, follow_redirects: bool = True
 ) -> AsyncIterator[Response]:
-    """Checks the address of each redirect too. Raises `ToolError`."""
+    """Make a request, and check the address of each redirect too. Raises `ToolError`."""
 
     async def each_hop(hop: aiohttp.ClientRequest, send: aiohttp.ClientHandlerType) -> aiohttp.ClientResponse:
         # The resolver is not asked about a host that is already an address.

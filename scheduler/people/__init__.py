@@ -1,1 +1,1 @@
-"""The rules for people, their accounts and their tokens."""
+"""These are the rules for people, their accounts and their tokens."""

@@ -1,4 +1,4 @@
-"""What a site sent, whatever its kind."""
+"""Read what a site sent, whatever its kind."""
 
 import zlib
 from dataclasses import dataclass
@@ -12,7 +12,7 @@ from scheduler.reading import feeds, pages
 class Document:
     url: str
     content_type: str
-    """The whole header, with its charset."""
+    """This is the whole header, with its charset."""
     body: bytes
 
     @property
@@ -23,7 +23,7 @@ class Document:
         return html_to_unicode(self.content_type, self.body)[1]
 
     def read(self) -> str | list[feeds.Entry]:
-        """A feed's entries, or else all of its text."""
+        """Return a feed's entries, or else all of its text."""
         entries = feeds.entries(source := self.decoded(), self.url)
         return self._text(source) if entries is None else entries
 
@@ -31,7 +31,7 @@ class Document:
         return self._text(self.decoded())
 
     def holds(self, words: str) -> bool:
-        """Whether they are in its source, or among the words that a browser shows."""
+        """Tell whether they are in its source, or among the words that a browser shows."""
         source, wanted = self.decoded(), pages.one_line(words)
         return any(wanted in seen(source) for seen in (pages.one_line, pages.title, pages.visible_words))
 

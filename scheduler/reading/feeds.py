@@ -1,4 +1,4 @@
-"""RSS, Atom and JSON Feed, as entries."""
+"""Read RSS, Atom and JSON Feed as entries."""
 
 import hashlib
 import html
@@ -23,11 +23,11 @@ _REFERENCE = re.compile(r"&#(?:x[0-9a-f]{1,20}|[0-9]{1,20});", re.IGNORECASE)
 @dataclass(frozen=True)
 class Entry:
     identity: str
-    """A hash that stays the same when the entry is edited."""
+    """This hash stays the same when the entry is edited."""
     version: str
-    """A hash of its words. Links and dates are left out, since some feeds change those at every request."""
+    """This is a hash of its words. Links and dates are left out, since some feeds change those at every request."""
     text: str
-    """All that it says but `updated`, which alone would wake a gated agent for nothing."""
+    """This is all that it says but `updated`, which alone would wake a gated agent for nothing."""
     updated: str
     changed_at: float | None
 
@@ -37,7 +37,10 @@ class Entry:
 
 
 def entries(source: str, url: str) -> list[Entry] | None:
-    """None if it is no feed. The content decides, since feeds are served under every media type."""
+    """Return the entries, or None if it is no feed.
+
+    The content decides, since feeds are served under every media type.
+    """
     source = source.lstrip()
     if source.startswith("{"):
         return _of_json(source, url)

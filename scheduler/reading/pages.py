@@ -1,4 +1,4 @@
-"""HTML as Markdown for a model, and as the words that a reader sees."""
+"""Read HTML as Markdown for a model, and as the words that a reader sees."""
 
 import html
 import re
@@ -42,7 +42,7 @@ def title(source: str) -> str:
 
 
 def one_line(text: str) -> str:
-    """Without the differences that a reader can't see."""
+    """Return the text without the differences that a reader can't see."""
     return " ".join(_INVISIBLE.sub("", unicodedata.normalize("NFC", text)).split())
 
 

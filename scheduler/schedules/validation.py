@@ -43,14 +43,14 @@ class Checked:
 
     blueprint: Blueprint
     notes: list[str] = field(default_factory=list)
-    """What the owner should know."""
+    """The owner should know these."""
     relative: bool = False
     """Its timing counts from the moment at which it was read."""
     changes: list[str] = field(default_factory=list)
     first_run: datetime | None = None
     """`changes` and `first_run` are set only when this is an edit."""
     withheld: Blueprint | None = None
-    """What to show instead of `blueprint`, if the editor may not read the schedule's words."""
+    """This is shown instead of `blueprint`, if the editor may not read the schedule's words."""
 
     @property
     def shown(self) -> Blueprint:

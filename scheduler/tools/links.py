@@ -41,7 +41,7 @@ class Links:
 
     @staticmethod
     def of(attempt: Attempt, run_steps: Iterable[Step]) -> "Links":
-        """Those that the brief, the operator's instructions or one of the run's sources held."""
+        """Collect the links that the brief, the operator's instructions or one of the run's sources held."""
         config, context = attempt.duly.config, attempt.run.context or ""
         if attempt.run.cause == "follow-up":
             # It quotes earlier answers, whose made-up addresses are in code.
@@ -52,11 +52,11 @@ class Links:
 
     @staticmethod
     async def stored(attempt: Attempt) -> "Links":
-        """For a tool, which may execute after an approval and so has no journal."""
+        """Collect the links for a tool, which may execute after an approval and so has no journal."""
         return await asyncio.to_thread(Links.of, attempt, await attempt.duly.db.read(steps.of_run, attempt.run.id))
 
     def in_line(self, text: str) -> str:
-        """For text that is not Markdown, such as a title."""
+        """Check the links in text that is not Markdown, such as a title."""
         return self._rewritten(text, [])
 
     def in_markdown(self, text: str) -> str:
@@ -128,7 +128,7 @@ def _fenced_where_unsafe(text: str, kept: list[str]) -> str:
 
 
 def _live(tokens: Iterable[Token]) -> Iterator[str]:
-    """Each address that a reader could press."""
+    """Return each address that a reader could press."""
     shown = []
     for token in tokens:
         if token.type in ("link_open", "image"):

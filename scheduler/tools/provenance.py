@@ -1,4 +1,4 @@
-"""Which addresses came from a person or a source, as opposed to those that a model made up."""
+"""Tell the addresses that came from a person or a source from those that a model made up."""
 
 import json
 import re
@@ -15,14 +15,17 @@ def owners_words(attempt: Attempt) -> str:
 
 
 def is_source(step: Step) -> bool:
-    """Not if a model wrote its result, as with a delegate's report or a document in memory."""
+    """Tell whether a step is a source.
+
+    It is not if a model wrote its result, as with a delegate's report or a document in memory.
+    """
     return step.name == "wait_for_approvals" or step.detail.get("source") not in (None, "memory", THE_BOX)
 
 
 def supplied(
     steps: Iterable[Step], counts: Callable[[Step], object], find: Callable[[str], set[str]] = addresses.spelled_in
 ) -> set[str]:
-    """The addresses that `find` sees in the results of the steps that count.
+    """Return the addresses that `find` sees in the results of the steps that count.
 
     One that the model had already passed to a tool is left out, since a tool may echo or store what it is given.
     """
@@ -38,5 +41,5 @@ def supplied(
 
 
 def _essence(address: str) -> str:
-    """What is left of an address however a tool respells it."""
+    """Return what is left of an address however a tool respells it."""
     return re.sub(r"^\w+:/*|\W", "", address).lower()

@@ -1,4 +1,4 @@
-"""Where a model may send a call.
+"""Decide where a model may send a call.
 
 A model that chooses among outside addresses can spell out what it knows, one choice at a time. So once it holds
 private data, it reaches only what the brief names.
@@ -19,7 +19,7 @@ from scheduler.tools.toolbox import ToolEntry
 from storage.tables import Step, StepDetail
 
 Context = Literal["open", "private", "browsing"]
-"""What an agent began with: nothing private, something private, or only the brief, as the built-in delegate does."""
+"""An agent began with nothing private, something private, or only the brief, as the built-in delegate does."""
 
 BROWSING = "web/"
 """The keys of the built-in delegate's steps start with this."""
@@ -37,7 +37,7 @@ def holds_private(journal: Journal, context: Context) -> bool:
 
 
 async def marks(journal: Journal, entry: ToolEntry, arguments: Arguments) -> StepDetail:
-    """For a step's detail: whether its result is `private`, and whether it is a server's `own` data."""
+    """Mark a step's detail with whether its result is `private`, and whether it is a server's `own` data."""
     if entry.source == FETCH:
         return {"private": await private_hosts.is_private_source(journal.attempt.duly, arguments["url"].strip())}
     if entry.open_web or entry.tool.name in _RETURN_NO_DATA:
@@ -46,7 +46,7 @@ async def marks(journal: Journal, entry: ToolEntry, arguments: Arguments) -> Ste
 
 
 async def objection(journal: Journal, context: Context, entry: ToolEntry, arguments: Arguments) -> str | None:
-    """Why this call reaches too far, or None if it does not."""
+    """Say why this call reaches too far, or return None if it does not."""
     if not (entry.tool.open_world or entry.open_web):
         return None
     is_private = holds_private(journal, context)
@@ -61,7 +61,7 @@ async def objection(journal: Journal, context: Context, entry: ToolEntry, argume
 
 
 def _chosen(attempt: Attempt, entry: ToolEntry, arguments: Arguments) -> list[str]:
-    """The call's addresses that neither the owner nor the operator named."""
+    """Return the call's addresses that neither the owner nor the operator named."""
     is_read, network = entry.tool.effect == "read", attempt.duly.config.network
     # In a read of a server's own data, an email address only says whose records are wanted.
     used = addresses.in_arguments(arguments, accounts=entry.open_web or not is_read)
@@ -90,7 +90,7 @@ def _is_web_address(address: str) -> bool:
 
 
 def _given_back(steps: list[Step], entry: ToolEntry, arguments: Arguments) -> list[str]:
-    """The addresses that this tool may be given because of where they came from."""
+    """Return the addresses that this tool may be given because of where they came from."""
     if entry.source == "send_email":
         # A link in a mail is only delivered, as one in a report is.
         return list(filter(_is_web_address, provenance.supplied(steps, provenance.is_source)))

@@ -1,1 +1,1 @@
-"""The verbs and cards for approvals and questions."""
+"""These are the verbs and cards for approvals and questions."""

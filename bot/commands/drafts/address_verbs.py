@@ -1,4 +1,4 @@
-"""The verbs with which admins list, allow and take back private addresses."""
+"""With these verbs, admins list, allow and take back private addresses."""
 
 import re
 from collections.abc import Sequence

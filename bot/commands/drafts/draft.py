@@ -30,7 +30,7 @@ class Draft(BaseModel):
     address: str | None
     typed: str = ""
     edits: str | None = None
-    """The id of the schedule that it changes."""
+    """This is the id of the schedule that it changes."""
     reworded: bool = False
     answer_at: str | None = None
     """It was said in passing, so it may be meant for an agent now. The answer would go here."""
@@ -40,9 +40,9 @@ class Draft(BaseModel):
     admins_asked: bool = False
     """The admins have been asked to allow its private addresses."""
     shown: dict[str, str] = {}
-    """The values that its form began with."""
+    """Its form began with these values."""
     entered: dict[str, str] = {}
-    """The values that were submitted and refused, so that nobody has to type them again."""
+    """These values were submitted and refused. They are kept so that nobody has to type them again."""
 
     @staticmethod
     async def open(asker: Asker, draft_id: str) -> tuple[Asker, "Draft"]:

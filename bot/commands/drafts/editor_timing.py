@@ -1,4 +1,4 @@
-"""A timing as a form's controls, and back to the words that the grammar reads."""
+"""Turn a timing into a form's controls, and those back into words that the grammar reads."""
 
 import calendar
 from collections.abc import Mapping

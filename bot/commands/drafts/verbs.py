@@ -1,4 +1,4 @@
-"""The verbs that make and edit a schedule. Chat shows a preview first, while the CLI and the API save at once."""
+"""These verbs make and edit a schedule. Chat shows a preview first, while the CLI and the API save at once."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass

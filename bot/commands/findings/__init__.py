@@ -1,1 +1,1 @@
-"""The verbs and cards for findings."""
+"""These are the verbs and cards for findings."""

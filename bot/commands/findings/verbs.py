@@ -1,4 +1,4 @@
-"""The verbs that list the open findings and answer them."""
+"""These verbs list the open findings and answer them."""
 
 from typing import Any, ClassVar
 

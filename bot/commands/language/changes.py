@@ -41,7 +41,7 @@ _NOT_EDITED = ("text", "task", "owner", "paused", "paused_until", "mentions", "r
 
 
 class Speaker(NamedTuple):
-    """What the words of an edit may refer to."""
+    """This holds what the words of an edit may refer to."""
 
     mentions: Mapping[str, str]
     accounts: Collection[str]
@@ -49,7 +49,7 @@ class Speaker(NamedTuple):
 
 
 def setting(line: str, plan: Plan) -> tuple[str, str] | None:
-    """`deadline 30`, `late limit: 5` or `mode to alert`, as an option and its value."""
+    """Read `deadline 30`, `late limit: 5` or `mode to alert` as an option and its value."""
     for length in (2, 1):
         words = rf"(?is)(?:its\s|the\s|--)?(\w+(?:[\s-]\w+){{{length - 1}}})(?:\s*[:=]\s*|\s+(?:to\s+)?)(.+)"
         if said := re.fullmatch(words, line.strip()):
@@ -61,7 +61,7 @@ def setting(line: str, plan: Plan) -> tuple[str, str] | None:
 
 
 def read(speaker: Speaker, words: str, plan: Plan, recurrence: Recurrence, *, is_previewed: bool = True) -> Options:
-    """A setting, a place, a timing, something said to duly, or a task."""
+    """Read a setting, a place, a timing, something said to duly, or a task."""
     lead = _LEAD.match(words)
     assert lead
     rest = words[lead.end() :]
@@ -116,7 +116,7 @@ def _as_setting(words: str, bare: str, plan: Plan) -> dict[str, Any] | None:
 
 
 def _as_change(speaker: Speaker, words: str, plan: Plan, recurrence: Recurrence) -> dict[str, Any] | None:
-    """To anything but its task."""
+    """Read the words as a change to anything but its task."""
     if len(words) > _LONGEST_CHANGE:
         return None
     if meaning := next((meaning for phrase, meaning in _PHRASES.items() if re.fullmatch(phrase, words.lower())), None):

@@ -1,4 +1,4 @@
-"""How people end a command, which adds nothing to it."""
+"""Recognise the words with which people end a command, which add nothing to it."""
 
 import re
 

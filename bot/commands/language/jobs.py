@@ -1,4 +1,4 @@
-"""What the words beside the timing ask for: the job, and what is said to duly about it."""
+"""Read what the words beside the timing ask for: the job, and what is said to duly about it."""
 
 import re
 from collections.abc import Collection
@@ -28,11 +28,11 @@ READY_MADE: dict[str, tuple[Job, str]] = {
     "heartbeat": ("heartbeat", "every 30 minutes"),
     "dream": ("dream", "every day at 03:00"),
 }
-"""By name: the job, and its timing if none is given."""
+"""This gives for each name its job, and its timing if none is given."""
 
 
 def read_task(words: str, agents: Collection[str] = ()) -> Task | None:
-    """None if they do not say what to do."""
+    """Read the task from the words, or return None if they do not say what to do."""
     if not words or _UNFINISHED.fullmatch(words):
         return None
     words, named = split_name(words)
@@ -70,7 +70,7 @@ def _task_in(words: str, agents: Collection[str]) -> Task | None:
 
 
 def check_start(sentence: str) -> int | None:
-    """Where a check begins that runs to the end of the sentence. Its numbers are its own, and no timing."""
+    """Find where a check begins that runs to the end of the sentence. Its numbers are its own, and no timing."""
     found = _CHECK.search(sentence)
     task = found and read_task(sentence[found.start() :])
     return found.start() if found and task and task.job == "check" else None

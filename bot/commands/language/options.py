@@ -1,4 +1,4 @@
-"""The parts of a sentence that are said to duly, and not to the agent."""
+"""Find the parts of a sentence that are said to duly, and not to the agent."""
 
 import re
 from collections.abc import Callable, Collection
@@ -125,7 +125,7 @@ def split_name(words: str) -> tuple[str, Said]:
 
 
 def split_clauses(words: str, agents: Collection[str]) -> tuple[str, Said]:
-    """The brief, and the options that were said around it."""
+    """Return the brief, and the options that were said around it."""
     said: Said = {}
     for _ in _CLAUSES:
         for pattern, meaning in _CLAUSES:
@@ -145,7 +145,7 @@ def split_clauses(words: str, agents: Collection[str]) -> tuple[str, Said]:
 
 
 def check_conditions(words: str) -> Said | None:
-    """What a URL must do, or None if the words ask for more than a check can tell."""
+    """Return what a URL must do, or None if the words ask for more than a check can tell."""
     said: Said = {}
     while words := re.sub(r"^[\s,;.]*(?:(?:and|that)\s)*", "", words):
         if not (

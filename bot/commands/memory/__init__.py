@@ -1,1 +1,1 @@
-"""The verbs and cards for an agent's memory and conversations."""
+"""These are the verbs and cards for an agent's memory and conversations."""

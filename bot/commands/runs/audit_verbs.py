@@ -1,4 +1,4 @@
-"""The verb that shows who did what."""
+"""This verb shows who did what."""
 
 from typing import Annotated, Any
 

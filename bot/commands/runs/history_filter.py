@@ -1,4 +1,4 @@
-"""Which runs the words after `history` ask for."""
+"""Read which runs the words after `history` ask for."""
 
 import re
 from collections.abc import Sequence

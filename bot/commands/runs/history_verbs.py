@@ -1,4 +1,4 @@
-"""The verbs that list runs, give one, or export them."""
+"""These verbs list runs, give one, or export them."""
 
 from dataclasses import replace
 from datetime import UTC, datetime

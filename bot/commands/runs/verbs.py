@@ -1,4 +1,4 @@
-"""The verbs that explain runs from what is stored, with no model."""
+"""These verbs explain runs from what is stored, with no model."""
 
 import re
 from datetime import date, timedelta

@@ -1,1 +1,1 @@
-"""The verbs and cards for saved schedules."""
+"""These are the verbs and cards for saved schedules."""

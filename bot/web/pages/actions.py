@@ -1,4 +1,4 @@
-"""The buttons on a schedule's page, each of which is a declared verb."""
+"""Each button on a schedule's page performs a declared verb."""
 
 from dataclasses import replace
 from typing import Annotated

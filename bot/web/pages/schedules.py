@@ -1,4 +1,4 @@
-"""The pages of schedules, health and usage."""
+"""These pages show schedules, health and usage."""
 
 from datetime import timedelta
 from typing import Annotated
