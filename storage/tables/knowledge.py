@@ -88,7 +88,7 @@ class Spending(Table):
     """`all`, `person:7`, `schedule:k3v9qd`, or `model:7:<name>` for one person's use of a model."""
     tokens: Mapped[int] = mapped_column(BigInteger, default=0)
     dollars: Mapped[float] = mapped_column(default=0)
-    guessed_dollars: Mapped[float] = mapped_column(server_default="0")
+    guessed_dollars: Mapped[float] = mapped_column(default=0, server_default="0")
     """This is the part of `dollars` that was counted at a guessed price."""
     warned: Mapped[list[Any]] = mapped_column(default=list)
     """This records who has heard what of which cap."""

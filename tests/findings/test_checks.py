@@ -190,9 +190,9 @@ async def test_only_the_operator_gates_on_a_command(slack, model, duly):
         await duly.add("daily at 9 explain", gate_command="id", owner=slack.account(ADA))
 
 
-WEEK = 2016
-INCIDENT, WORSE, OVER = 500, 530, 572
-OUTAGE = range(1200, 1212)
+WEEK = 7 * 24 * 3
+INCIDENT, WORSE, OVER = 125, 133, 143
+OUTAGE = range(300, 303)
 
 
 @pytest.mark.long
@@ -209,13 +209,13 @@ async def test_a_week_with_an_incident_and_an_outage_is_five_messages(slack, sit
     model.script(calls("fetch", url=url), judge)
     await duly.start(slack)
     options = {"mode": "alert", "to": "#support", "name": "api", "gate_url": url if gated else None}
-    first = datetime.fromisoformat((await duly.add("*/5 * * * *", prompt=f"watch {url}", **options))["next_run_at"])
+    first = datetime.fromisoformat((await duly.add("*/20 * * * *", prompt=f"watch {url}", **options))["next_run_at"])
     heard = []
 
     for slot in range(WEEK):
         state = "fine" if not INCIDENT <= slot < OVER else "warning" if slot < WORSE else "critical"
         site.page("/status", state, "text/plain", 503 if slot in OUTAGE else 200)
-        await duly.live((first + slot * timedelta(minutes=5)).isoformat())
+        await duly.live((first + slot * timedelta(minutes=20)).isoformat())
         heard += [(slot, message.text.splitlines()[0]) for message in slack.messages(SUPPORT)[len(heard) :]]
 
     assert heard == [
