@@ -52,8 +52,11 @@ class Slack:
                 await Connection(
                     self._api, app, self.presence, desk.tenure, first_wait=self.reconnect_wait, timeout=self.timeout
                 ).keep()
-        except* Broken as broken:
-            raise broken.exceptions[0] from None
+        # Before Python 3.11.4, `except*` would wrap the error in a group again.
+        except ExceptionGroup as faults:
+            if broken := faults.subgroup(Broken):
+                raise broken.exceptions[0] from None
+            raise
 
     async def diagnose(self) -> list[Check]:
         return [*await check_bot_token(self._api), await check_app_token(self._api)]

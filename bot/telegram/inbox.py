@@ -48,14 +48,18 @@ class Inbox:
         self._turns: WeakValueDictionary[tuple[int, User | None], asyncio.Lock] = WeakValueDictionary()
 
     async def handle(self, update: Update, arrived_at: float) -> None:
+        is_lost = False
         try:
             await self._route(update, await self._api.me(), datetime.fromtimestamp(arrived_at, UTC))
         except* LostLeadership:
-            raise LostLeadership from None
+            # Before Python 3.11.4, an error that is raised here would be wrapped in a group.
+            is_lost = True
         except* PlatformError as faults:
             log.warning("An answer may be lost. %s", faults.exceptions[0], extra={"event": "telegram.answer_failed"})
         except* Exception:
             log.exception("A Telegram update could not be handled.", extra={"event": "telegram.update_failed"})
+        if is_lost:
+            raise LostLeadership
 
     async def _route(self, update: Update, me: User, arrived_at: datetime) -> None:
         event = f"telegram:{me.id}:{update.update_id}"

@@ -41,24 +41,24 @@ _HEADER_OPTIONS = tuple(option + quote for option in ("-H", "-H ", "--header ", 
 _LOGIN_OPTION = re.compile(r"-[a-zA-Z]{0,5}u|--(?:proxy-)?user")
 
 # Each pattern reads a stretch of text once, so that masking takes linear time.
-_ADDRESS = r"://(?P<address>(?:(?!://)\S)*+)"
+_ADDRESS = r"://(?P<address>(?>(?:(?!://)\S)*))"
 _NAME = r"(?<![\w-])(?P<name>[\w-]++)"
 _LEAD = re.compile(rf"""{_ADDRESS}|{_NAME}(?P<joint>=|["']?: ?|[ ])""")
 # People leave a / or an @ in a password unescaped. Digits before a / are a port.
 _LOGIN = re.compile(rf"""(?:[^/:\["]*+:(?!\d+[/?,"')])(?:[^/?"]*|.*?)|[^/:@"]{{20,}}+|{GAP})(?=@)""")
 _HOST = re.compile(r"@?([\w.:\[\]-]*\w)?")
 _PARAMETER = re.compile(r"""[?&;#]([\w.-]++)=([^&#"<>|`]*+)""")
-_SHELL_WORD = r"""(?:'[^'\n]*+'|"[^"\n]*+"|\\.|[^\s;&|'"`])*+"""
-_SCHEME = r"(?i:(?:bearer|basic|digest|token|oauth|bot|(?:api-?)?key) )?+"
+_SHELL_WORD = r"""(?>(?:'[^'\n]*+'|"[^"\n]*+"|\\.|[^\s;&|'"`])*)"""
+_SCHEME = r"(?>(?i:(?:bearer|basic|digest|token|oauth|bot|(?:api-?)?key) )?)"
 # What starts with $ only says where the secret is kept.
 _LITERAL = r'(?!"?\$)'
 _VALUE = re.compile(rf"{_SCHEME}{_LITERAL}({_SHELL_WORD})")
-_HEADER_VALUE = re.compile(rf"""{_SCHEME}{_LITERAL}((?:[^\s'"]|(?<=;) (?=[\w-]++=))*+)""")
+_HEADER_VALUE = re.compile(rf"""{_SCHEME}{_LITERAL}((?>(?:[^\s'"]|(?<=;) (?=[\w-]++=))*))""")
 # Its closing quote shows where it ends, so a first word can only be a scheme.
-_QUOTED_HEADER_VALUE = re.compile(rf"""(?:[A-Z][\w-]*+ (?=[^\s'"])|{_SCHEME})?+{_LITERAL}([^'"\n]*+)""")
+_QUOTED_HEADER_VALUE = re.compile(rf"""(?>[A-Z][\w-]*+ (?=[^\s'"])|{_SCHEME}){_LITERAL}([^'"\n]*+)""")
 _LOGIN_VALUE = re.compile(rf"""(?={GAP}|['"]?\w[\w.@+/-]*+:(?!//|\$))({_SHELL_WORD})""")
-_JSON_VALUE = re.compile(r'(?:"(?!\$)((?:\\.|[^"\\\n])*+))?')
-_EXPORTS = re.compile(rf"export(?: \w++={_SHELL_WORD})++;")
+_JSON_VALUE = re.compile(r'(?:"(?!\$)((?>(?:\\.|[^"\\\n])*)))?')
+_EXPORTS = re.compile(rf"export(?>(?: \w++={_SHELL_WORD})+);")
 
 
 class _Secret(NamedTuple):

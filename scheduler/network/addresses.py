@@ -33,9 +33,9 @@ _PAGE_ARGUMENTS = {"url", "uri", "href", "link"}
 _REST = r"""(?:(?!\]\()[^\s<>()"`|]|\([^\s<>()]*+\))"""
 _NAME = r"(?:(?:[\w-]++\.)+[^\W\d_][\w-]++|\d{1,3}(?:\.\d{1,3}){3})"
 LINKABLE = re.compile(
-    rf"(?i:[a-z][a-z0-9+]{{0,20}}://|mailto:){_REST}++"
+    rf"(?i:[a-z][a-z0-9+]{{0,20}}://|mailto:)(?>{_REST}+)"
     rf"|(?<![\w.+%-])[\w.+%-]++@{_NAME}"
-    rf"|(?<![\w@/-])(?<![\w-]\.)(?://)?{_NAME}(?::\d+)?(?:[/?#]{_REST}*+)?"
+    rf"|(?<![\w@/-])(?<![\w-]\.)(?://)?{_NAME}(?::\d+)?(?:[/?#](?>{_REST}*))?"
 )
 """This matches what a chat or a mail client could make a link of, with any punctuation that follows it."""
 

@@ -18,8 +18,8 @@ from storage.tables import Step
 
 _CODE = r"(?s:^[ >]*+(?P<fence>`{3,}+|~{3,}+).*?(?:^[ >]*+(?P=fence)|\Z))|(?<![`\\])(?P<ticks>`++).{1,2000}?(?P=ticks)"
 _LABELLED = (
-    r"!?\[(?P<label>(?:[^\[\]]|\[[^\[\]]*+\])*+)\]"
-    r"""\(<?(?P<url>(?i:https?:|mailto:)(?:[^\s<>()`]|\([^\s<>()`]*+\))++)>?(?: "[^"\n]*+")?\)"""
+    r"!?\[(?P<label>(?>(?:[^\[\]]|\[[^\[\]]*+\])*))\]"
+    r"""\(<?(?P<url>(?i:https?:|mailto:)(?>(?:[^\s<>()`]|\([^\s<>()`]*+\))+))>?(?: "[^"\n]*+")?\)"""
 )
 # A word with an escape or with emphasis inside it, such as **report**.pdf.
 _MARKED = r"(?<![\w.@/\\*-])(?=\**+[\w./-]++[\\*]++\.?\w)(?P<marked>[\w.@/\\*-]++)"

@@ -6,7 +6,7 @@ from scheduler.timing.grammar import parts
 from scheduler.timing.placement.context import Passage
 
 DIVIDER = " :: "  # Whatever follows it is the task, even where it reads like timing.
-_SEAM_BEFORE = re.compile(r"(?:[\s,;:(\[|–—]|(?<!\S)-+|\b(?:and|and also|and again|plus)\b)*+\Z", re.IGNORECASE)
+_SEAM_BEFORE = re.compile(r"(?>(?:[\s,;:(\[|–—]|(?<!\S)-+|\b(?:and|and also|and again|plus)\b)*)\Z", re.IGNORECASE)
 _SEAM_AFTER = re.compile(r"(?:[\s,;)\]|–—→]|:(?!\w+:)|[.!](?!\w)|[-=]>|-+(?=[ \t]|\Z))*")
 _SEAM_REACH = 40
 
