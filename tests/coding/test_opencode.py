@@ -65,6 +65,7 @@ async def test_it_reads_a_checkout_and_its_report_and_patch_arrive_in_slack(slac
     assert KEY not in json.dumps(steps)
 
 
+@pytest.mark.thorough
 async def test_it_can_search_the_checkout(model, duly):
     needs(None if shutil.which("rg") else "ripgrep is not installed.")
     model.script(calls("grep", pattern="left-pad"), lambda shown: reports(shown.results[0]), says("Reported."))
@@ -72,6 +73,7 @@ async def test_it_can_search_the_checkout(model, duly):
     assert "left-pad==1.0" in (await audited(duly))["text"]
 
 
+@pytest.mark.thorough
 async def test_its_push_waits_for_approval_and_a_new_box_reports_what_came_of_it(slack, model, shop, duly):
     model.script(
         calls("bash", command="echo left-pad==1.3 > requirements.txt", description="Raise the pin"),
@@ -92,6 +94,7 @@ async def test_its_push_waits_for_approval_and_a_new_box_reports_what_came_of_it
     assert f"to the new branch {branch}" in (await duly.history())[0]["text"]
 
 
+@pytest.mark.thorough
 async def test_it_reaches_a_model_over_https_through_the_proxy(shop, duly, tmp_path, monkeypatch):
     authority, tls, trusted = trustme.CA(), ssl.create_default_context(ssl.Purpose.CLIENT_AUTH), tmp_path / "ca.pem"
     authority.issue_cert("models.test").configure_cert(tls)
@@ -106,6 +109,7 @@ async def test_it_reaches_a_model_over_https_through_the_proxy(shop, duly, tmp_p
         assert (await audited(duly))["text"] == "Over HTTPS."
 
 
+@pytest.mark.thorough
 async def test_with_a_key_that_is_refused_the_run_goes_to_the_fallback(model, shop, duly):
     shop.set(**settings(model.url, "dummy-expired-key"), fallbacks=["spare"])
     shop.set("agents.spare", **shop.coder.settings)

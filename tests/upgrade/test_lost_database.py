@@ -76,6 +76,7 @@ def stored_secret():
 
 
 @pytest.mark.usefixtures("inbox")
+@pytest.mark.thorough
 async def test_a_backup_restores_on_a_fresh_machine_with_the_key_and_makes_no_other(cli, home, tmp_path):
     await cli("credential", "tickets", typed=SECRET)
     (fresh := tmp_path / "fresh").mkdir()

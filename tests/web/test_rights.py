@@ -89,6 +89,7 @@ async def test_another_persons_id_gives_the_same_answer_as_an_unknown_one(key, s
     assert await everything(duly) == before
 
 
+@pytest.mark.thorough
 async def test_each_level_of_sharing_the_admin_and_the_owner_get_what_they_get_in_chat(key, slack, web, duly):
     for person, right in ((BOB, "view"), (BOB, "run"), (BOB, "edit"), (ADA, "own"), (ALICE, "owner alone")):
         if person == BOB:
