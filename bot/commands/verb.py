@@ -2,9 +2,10 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from datetime import datetime
 from typing import Annotated, Any, ClassVar, Generic, Literal, Self, TypeVar
 
-from pydantic import BaseModel, ConfigDict, Field, ValidationError
+from pydantic import BaseModel, ConfigDict, Field, PlainValidator, ValidationError
 
 from bot.chat import Answer, Reply
 from bot.commands.context import Asker
@@ -52,6 +53,17 @@ class Flag:
 
 class NotInApi:
     """This marks an argument that the API does not take."""
+
+
+def _moment(given: object) -> datetime:
+    instant = datetime.fromisoformat(str(given).upper())
+    if instant.tzinfo is None or not 1970 < instant.year < 3000:
+        raise ValueError("give a time between 1971 and 2999, with its offset")
+    return instant
+
+
+Moment = Annotated[datetime, PlainValidator(_moment, json_schema_input_type=datetime)]
+"""An argument of this type is an ISO 8601 time with its offset."""
 
 
 class Verb(BaseModel, Generic[R]):

@@ -14,7 +14,6 @@ from scheduler.timing import Recurrence, amend
 from scheduler.timing.days import MINUTE, Days
 from scheduler.timing.hours import clock_text
 
-KEYS = ("repeat", "days", "day", "date", "time", "when")
 BLANK = {"repeat": "weekday", "time": "09:00", "days": "Monday", "day": "1st"}
 
 _REPEATS = {

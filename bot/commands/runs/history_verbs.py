@@ -4,7 +4,7 @@ from dataclasses import replace
 from datetime import UTC, datetime
 from typing import Annotated, Any, Literal, TypeVar
 
-from pydantic import Field, PlainValidator
+from pydantic import Field
 
 from bot.cards import Button, text_card
 from bot.chat import Answer, Reply
@@ -15,22 +15,12 @@ from bot.commands.results import File, Page
 from bot.commands.runs import history_filter
 from bot.commands.runs.records import RunRecord
 from bot.commands.schedules import schedule_cards
-from bot.commands.verb import Listing, NotInApi, Route, Verb
+from bot.commands.verb import Listing, Moment, NotInApi, Route, Verb
 from scheduler.runs import history
 from storage.execution.history import Entry, Filter
 from storage.tables import RunStatus
 
 R = TypeVar("R")
-
-
-def _moment(given: object) -> datetime:
-    instant = datetime.fromisoformat(str(given).upper())
-    if instant.tzinfo is None or not 1970 < instant.year < 3000:
-        raise ValueError("give a time between 1971 and 2999, with its offset")
-    return instant
-
-
-Moment = Annotated[datetime, PlainValidator(_moment, json_schema_input_type=datetime)]
 
 
 class _Filtered(Verb[R]):

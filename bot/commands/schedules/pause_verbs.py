@@ -1,10 +1,9 @@
 """These verbs pause and resume schedules, and skip a run."""
 
 import re
-from datetime import datetime
 from typing import Annotated, Any, ClassVar
 
-from pydantic import AwareDatetime, PlainValidator
+from pydantic import AwareDatetime
 
 from bot.cards import text_card
 from bot.chat import Reply
@@ -13,7 +12,7 @@ from bot.commands.context import Asker
 from bot.commands.results import Record
 from bot.commands.schedules import schedule_cards
 from bot.commands.schedules.verbs import Change
-from bot.commands.verb import NotInApi, Route, Verb
+from bot.commands.verb import Moment, NotInApi, Route, Verb
 from scheduler.base.errors import Conflict, Refusal
 from scheduler.base.moments import counted, day_and_time
 from scheduler.lifecycle import lifecycle
@@ -26,13 +25,6 @@ _ALL = re.compile(
 )
 
 
-def _moment(given: object) -> datetime:
-    instant = datetime.fromisoformat(str(given).upper())
-    if instant.tzinfo is None or not 1970 < instant.year < 3000:
-        raise ValueError("give a time between 1971 and 2999, with its offset")
-    return instant
-
-
 class Pause(Change):
     """Stop it for now."""
 
@@ -40,7 +32,7 @@ class Pause(Change):
     surfaces = ("chat", "button", "cli", "page")
     route = Route("POST", "/schedules/{id}/pause")
 
-    until: Annotated[datetime, PlainValidator(_moment, json_schema_input_type=datetime)] | None = None
+    until: Moment | None = None
 
     @classmethod
     async def read(cls, asker: Asker, words: str) -> Verb[Any]:
