@@ -15,6 +15,15 @@ async def crowd(duly, number, name="slow", **options):
         await duly.add("daily at 9", prompt=f"{name} {index}", deadline=60, **options)
 
 
+async def answer_ten_minutes_apart(model, duly, runs):
+    for number in range(1, runs + 1):
+        await eventually(lambda: len(model.requests) == number)  # noqa: B023
+        duly.jump(minutes=10)
+        model.gate.set()
+        model.gate.clear()
+    await duly.settled()
+
+
 async def running(duly, number):
     async def has_that_many():
         return (await duly.statuses()).count("running") == number
@@ -122,11 +131,6 @@ async def test_a_run_is_not_failed_for_waiting_in_a_line_that_moves(model, duly,
     await duly.start()
     duly.jump(NINE)
 
-    for number in range(1, 5):
-        await eventually(lambda: len(model.requests) == number)  # noqa: B023
-        duly.jump(minutes=10)
-        model.gate.set()
-        model.gate.clear()
-    await duly.settled()
+    await answer_ten_minutes_apart(model, duly, 4)
 
     assert await duly.statuses() == ["ok"] * 4

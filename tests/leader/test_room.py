@@ -9,7 +9,7 @@ import pytest
 from bot.commands.exchange import importing
 from storage.execution import runs
 from tests.harness import DULY
-from tests.leader.test_fairness import NINE, crowd, has_ended, running
+from tests.leader.test_fairness import NINE, answer_ten_minutes_apart, crowd, has_ended, running
 from tests.standins.cast import ADA, ALICE, BOB, SUPPORT
 from tests.standins.hanging import hanging_site
 from tests.standins.loopback import eventually
@@ -66,12 +66,7 @@ async def test_nobody_fails_for_waiting_while_other_peoples_runs_move_the_queue(
     await duly.start(slack)
     duly.jump(NINE)
 
-    for number in range(1, 5):
-        await eventually(lambda: len(model.requests) == number)  # noqa: B023
-        duly.jump(minutes=10)
-        model.gate.set()
-        model.gate.clear()
-    await duly.settled()
+    await answer_ten_minutes_apart(model, duly, 4)
 
     assert await duly.statuses() == ["ok"] * 4
 
